@@ -1,0 +1,1 @@
+//! Statistics over sliding windows.

@@ -1,0 +1,31 @@
+//! What a study says about how to read a file.
+
+use serde::Serialize;
+
+/// The mark between a number's whole part and its fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Decimal {
+    /// `1,234.5`
+    #[serde(rename = ".")]
+    Point,
+    /// `1.234,5`
+    #[serde(rename = ",")]
+    Comma,
+}
+
+/// The keys of a `[[data]]` section that settle what a file leaves ambiguous.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct ReadOptions {
+    /// The sheet of a workbook.
+    pub sheet: Option<String>,
+    /// The header of the date column, or `none`: the rows have no dates and are oldest first.
+    pub date: Option<String>,
+    /// `day-first`, `month-first`, or a pattern such as `%d/%m/%Y`.
+    pub date_format: Option<String>,
+    /// The decimal mark.
+    pub decimal: Option<Decimal>,
+    /// The line or row that holds the headers, counted from 1.
+    pub header_row: Option<usize>,
+    /// Further spellings of a missing value.
+    pub missing: Vec<String>,
+}

@@ -1,0 +1,68 @@
+//! A file's contents as dated columns of numbers: the engine's only input.
+
+use std::ops::Range;
+
+use crate::{Error, Period, ReadOptions, Stamp};
+
+/// What a table's dates are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dating {
+    /// Days with no time, each stamped at its midnight.
+    Days,
+    /// Times of day; in UTC where the file gave an offset.
+    Instants,
+    /// Spelt as periods, such as `2020Q3`, each stamped with its last day.
+    Periods(Period),
+    /// No dates: the first row is stamped [`Stamp::from_days`]`(1)`, and so on.
+    RowNumbers,
+}
+
+/// A column of finite numbers, with NaN where a value is missing.
+#[derive(Clone, Debug)]
+pub struct Column {
+    /// The header.
+    pub name: String,
+    /// One value for each of the table's rows.
+    pub values: Vec<f64>,
+}
+
+/// A column that does not hold numbers. That is an error only once a study uses it.
+#[derive(Clone, Debug)]
+pub struct UnreadableColumn {
+    /// The header.
+    pub name: String,
+    /// The cell at fault, and the mend.
+    pub error: Error,
+}
+
+/// The rows of one entity in a long panel.
+#[derive(Clone, Debug)]
+pub struct EntityRows {
+    /// The entity's name.
+    pub name: String,
+    /// The group that it belongs to.
+    pub group: Option<String>,
+    /// Its rows in the table.
+    pub rows: Range<usize>,
+}
+
+/// Dated columns of numbers, oldest row first, with no date twice.
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// What messages call it, such as `prices.xlsx, sheet Monthly`.
+    pub name: String,
+    /// The date of each row.
+    pub dates: Vec<Stamp>,
+    /// What the dates are.
+    pub dating: Dating,
+    /// The columns of numbers.
+    pub columns: Vec<Column>,
+    /// The other columns.
+    pub unreadable: Vec<UnreadableColumn>,
+    /// What reading left out, reordered or re-dated, in whole sentences.
+    pub notes: Vec<String>,
+    /// The options that read the file this way, including those that were inferred.
+    pub resolved: ReadOptions,
+    /// A hash of the file's bytes, such as `blake3:9f…`.
+    pub hash: Option<String>,
+}

@@ -1,0 +1,101 @@
+//! Dates, times and calendar periods.
+
+use std::fmt;
+
+use jiff::civil::{Date, DateTime, Weekday};
+use jiff::{SignedDuration, ToSpan};
+
+const DAY: i64 = 86_400_000_000;
+const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+
+/// A civil date and time, in microseconds from 1970. Nanoseconds could not hold 1789 or 2300.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Stamp(i64);
+
+impl Stamp {
+    /// The stamp so many microseconds after the start of 1970.
+    pub const fn from_micros(micros: i64) -> Self {
+        Stamp(micros)
+    }
+
+    /// The midnight that starts the day so many days after 1970-01-01.
+    pub const fn from_days(days: i64) -> Self {
+        Stamp(days * DAY)
+    }
+
+    /// Microseconds since the start of 1970.
+    pub const fn micros(self) -> i64 {
+        self.0
+    }
+
+    /// Whole days since 1970-01-01.
+    pub const fn days(self) -> i64 {
+        self.0.div_euclid(DAY)
+    }
+
+    /// Whether the time of day is 00:00.
+    pub const fn is_midnight(self) -> bool {
+        self.0 % DAY == 0
+    }
+
+    /// The date and time, held to the years -9999 to 9999.
+    pub fn datetime(self) -> DateTime {
+        EPOCH.saturating_add(SignedDuration::from_micros(self.0))
+    }
+
+    /// The date.
+    pub fn date(self) -> Date {
+        self.datetime().date()
+    }
+}
+
+impl From<DateTime> for Stamp {
+    fn from(datetime: DateTime) -> Self {
+        Stamp(datetime.duration_since(EPOCH).as_micros() as i64)
+    }
+}
+
+impl From<Date> for Stamp {
+    fn from(date: Date) -> Self {
+        Stamp(date.duration_since(EPOCH.date()).as_secs() * 1_000_000)
+    }
+}
+
+/// ISO 8601, without the time at midnight.
+impl fmt::Display for Stamp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_midnight() { self.date().fmt(f) } else { self.datetime().fmt(f) }
+    }
+}
+
+/// A kind of calendar period.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Period {
+    /// A day.
+    Day,
+    /// A week that ends on this weekday.
+    Week(Weekday),
+    /// A calendar month.
+    Month,
+    /// A calendar quarter.
+    Quarter,
+    /// A calendar year.
+    Year,
+}
+
+impl Period {
+    /// The last day of the period that holds `stamp`.
+    pub fn end(self, stamp: Stamp) -> Stamp {
+        let date = stamp.date();
+        match self {
+            Period::Day => date,
+            Period::Week(last) => date.saturating_add(date.weekday().until(last).days()),
+            Period::Month => date.last_of_month(),
+            Period::Quarter => {
+                Date::constant(date.year(), (date.month() + 2) / 3 * 3, 1).last_of_month()
+            }
+            Period::Year => date.last_of_year(),
+        }
+        .into()
+    }
+}
