@@ -1,1 +1,88 @@
 //! Statistics over sliding windows.
+//!
+//! Every output is as long as its input, and NaN means missing. An input that is not finite counts
+//! as missing, and so does a result that is undefined or not finite. [`Span::Rolling`] includes the
+//! current row and needs all its values; [`Span::Expanding`] uses every value so far and skips the
+//! missing ones.
+//!
+//! Nothing is ever subtracted when a row leaves a window, so an outlier leaves no trace.
+
+mod blocks;
+mod columns;
+mod folds;
+mod lanes;
+mod moments;
+mod quantiles;
+mod ranks;
+mod sorted;
+
+use crate::Span;
+pub use folds::{maximum, minimum, product};
+pub use moments::{Moment, moments};
+pub use quantiles::quantiles;
+
+/// The exponentially weighted mean, as pandas' `ewm(span=span).mean()`.
+///
+/// A value `k` rows back weighs `(1 - 2 / (span + 1))^k`. A missing row repeats the last mean and
+/// still ages the earlier values. A span below 1 gives no result.
+pub fn ewm(x: &[f64], span: f64) -> Vec<f64> {
+    if span.is_nan() || span < 1.0 {
+        return vec![f64::NAN; x.len()];
+    }
+    let decay = 1.0 - 2.0 / (span + 1.0);
+    let (mut mean, mut weight) = (f64::NAN, 0.0);
+    let next = |&value: &f64| {
+        weight *= decay;
+        if value.is_finite() {
+            let share = 1.0 / (weight + 1.0);
+            // The first value sets the mean, and rounding must not move a constant one.
+            if weight == 0.0 || mean == value {
+                mean = value;
+            } else {
+                mean = mean * (weight * share) + value * share;
+            }
+            weight += 1.0;
+        }
+        finite_or_missing(mean)
+    };
+    x.iter().map(next).collect()
+}
+
+/// An upper quantile over the size of its lower twin.
+#[inline]
+pub fn tail_ratio(upper: f64, lower: f64) -> f64 {
+    finite_or_missing(upper / finite_or_missing(lower).abs())
+}
+
+/// Each window's mean, standard deviation, skew, kurtosis, and tail ratios at 0.95 and 0.75.
+///
+/// ```
+/// use outsample_kernels::rolling::rolling_moments;
+///
+/// let [mean, std, ..] = rolling_moments(&[1.0, 2.0, 3.0, 7.0], 3);
+/// assert!(mean[1].is_nan());
+/// assert_eq!((mean[2], std[2], mean[3]), (2.0, 1.0, 4.0));
+/// ```
+pub fn rolling_moments(x: &[f64], window: usize) -> [Vec<f64>; 6] {
+    const WANTED: [Moment; 4] = [Moment::Mean, Moment::Std, Moment::Skew, Moment::Kurt];
+    const LEVELS: [f64; 4] = [0.95, 1.0 - 0.95, 0.75, 1.0 - 0.75];
+    let all = columns::fill(x, Span::Rolling(window), 6, |x, out| {
+        let (moment_columns, ratio_columns) = out.split_at_mut(WANTED.len());
+        moments::write(x, Span::Rolling(window), &WANTED, moment_columns);
+        let [outer, inner] = ratio_columns else { unreachable!("two of six columns are left") };
+        let (mut outer_lower, mut inner_lower) = (vec![0.0; outer.len()], vec![0.0; inner.len()]);
+        let tails = &mut [&mut **outer, &mut outer_lower, &mut **inner, &mut inner_lower];
+        quantiles::write(x, Span::Rolling(window), &LEVELS, tails);
+        for (uppers, lowers) in [(outer, outer_lower), (inner, inner_lower)] {
+            for (upper, lower) in uppers.iter_mut().zip(lowers) {
+                *upper = tail_ratio(*upper, lower);
+            }
+        }
+    });
+    all.try_into().expect("six columns were asked for")
+}
+
+#[inline(always)]
+fn finite_or_missing(value: f64) -> f64 {
+    if value.abs() < f64::INFINITY { value } else { f64::NAN }
+}

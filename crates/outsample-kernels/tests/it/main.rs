@@ -1,0 +1,3 @@
+//! Tests of the kernels through their public interface.
+
+mod rolling_plain;
