@@ -1,1 +1,48 @@
 //! Least squares over sliding windows.
+//!
+//! [`fit_qr`] makes one fit. [`SlidingOls`] fits many windows of the same pairs, and
+//! [`rolling_ols`] spreads that over threads. `docs/numerics.md` describes the methods.
+//!
+//! Terms are numbered with the intercept first, if there is one, and then the features.
+
+mod factor_tree;
+mod fits;
+mod newey_west;
+mod qr;
+mod rolling_ols;
+mod settings;
+mod sliding;
+mod triangle;
+mod vector;
+
+use std::ops::Range;
+
+pub use fits::{Fits, OlsFit, TermState};
+pub use qr::fit_qr;
+pub use rolling_ols::{RollingOls, rolling_ols};
+pub use settings::{Detail, Errors, OlsSettings, Selection};
+pub use sliding::SlidingOls;
+
+/// Training pairs, by column. Every value is finite and every column has the target's length.
+#[derive(Clone, Copy, Debug)]
+pub struct Pairs<'a> {
+    /// One column per feature. There may be none.
+    pub features: &'a [&'a [f64]],
+    /// The outcome of each pair.
+    pub target: &'a [f64],
+}
+
+impl<'a> Pairs<'a> {
+    /// Some rows of every feature, and then of the target.
+    fn columns(self, rows: Range<usize>) -> impl Iterator<Item = &'a [f64]> {
+        self.features.iter().copied().chain([self.target]).map(move |column| &column[rows.clone()])
+    }
+}
+
+/// Scratch space. Reusing one across calls saves their allocations and never changes a result.
+#[derive(Default)]
+pub struct Workspace {
+    factors: factor_tree::Factors,
+    qr: qr::QrSolver,
+    fit: OlsFit,
+}

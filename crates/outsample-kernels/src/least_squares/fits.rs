@@ -1,0 +1,194 @@
+//! The results of one fit, and of many.
+
+use super::Detail;
+use super::triangle::Basis;
+
+/// What became of a term in one fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TermState {
+    /// It has an estimate.
+    Kept,
+    /// Within the window it is a combination of earlier terms.
+    Collinear,
+    /// Selection dropped it.
+    Deselected,
+}
+
+/// One fit. Vectors have an entry per term, NaN where it was dropped.
+///
+/// The statistics are those of statsmodels, and NaN where undefined. A perfect fit has standard
+/// errors of zero and no AIC or BIC.
+#[derive(Clone, Debug, Default)]
+pub struct OlsFit {
+    /// The coefficients.
+    pub estimates: Vec<f64>,
+    /// The standard errors that the settings asked for.
+    pub std_errors: Vec<f64>,
+    /// The classic standard errors, whatever the settings.
+    pub classic_std_errors: Vec<f64>,
+    /// What became of each term.
+    pub states: Vec<TermState>,
+    /// R², uncentred if there is no intercept.
+    pub r2: f64,
+    /// R² adjusted for the number of kept terms.
+    pub adjusted_r2: f64,
+    /// Akaike's information criterion.
+    pub aic: f64,
+    /// The Bayesian information criterion.
+    pub bic: f64,
+    /// The residual sum of squares per degree of freedom.
+    pub residual_variance: f64,
+    /// Pairs less kept terms.
+    pub degrees_of_freedom: usize,
+    pub(super) basis: Basis,
+}
+
+impl OlsFit {
+    /// x'(X'X)⁻¹x over the kept terms, for a row with a value of every feature.
+    pub fn leverage(&self, features: &[f64]) -> f64 {
+        self.basis.leverage(features)
+    }
+}
+
+/// The statistics that follow from a fit's R² and residual variance.
+pub(super) struct Criteria {
+    pub(super) adjusted_r2: f64,
+    pub(super) aic: f64,
+    pub(super) bic: f64,
+}
+
+impl Criteria {
+    /// `log_variance` is passed as a logarithm because the variance itself may not fit an `f64`.
+    pub(super) fn new(pairs: f64, kept: f64, intercept: bool, r2: f64, log_variance: f64) -> Self {
+        let freedom = pairs - kept;
+        let deviance = pairs * (log_variance + (std::f64::consts::TAU * freedom / pairs).ln() + 1.);
+        Self {
+            adjusted_r2: defined(1.0 - (1.0 - r2) * (pairs - f64::from(intercept)) / freedom),
+            aic: defined(deviance + 2.0 * kept),
+            bic: defined(deviance + pairs.ln() * kept),
+        }
+    }
+}
+
+/// The value, or NaN in place of an infinity.
+pub(super) fn defined(value: f64) -> f64 {
+    if value.is_finite() { value } else { f64::NAN }
+}
+
+/// Many fits, as one slice per term or statistic with an entry per fit.
+///
+/// Values are as in [`OlsFit`]. Under [`Detail::Estimates`] only the estimates and states are
+/// filled, and the other slices are empty.
+#[derive(Clone, Debug, Default)]
+pub struct Fits {
+    len: usize,
+    /// How many fits have more than estimates: all or none.
+    detailed: usize,
+    estimates: Vec<f64>,
+    std_errors: Vec<f64>,
+    t_scores: Vec<f64>,
+    states: Vec<TermState>,
+    r2: Vec<f64>,
+    adjusted_r2: Vec<f64>,
+    aic: Vec<f64>,
+    bic: Vec<f64>,
+    residual_variance: Vec<f64>,
+    refitted_by_qr: usize,
+}
+
+impl Fits {
+    /// The number of fits.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no fits.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// A term's coefficients.
+    pub fn estimates(&self, term: usize) -> &[f64] {
+        &self.estimates[term * self.len..][..self.len]
+    }
+
+    /// A term's standard errors.
+    pub fn std_errors(&self, term: usize) -> &[f64] {
+        &self.std_errors[term * self.detailed..][..self.detailed]
+    }
+
+    /// A term's t-scores. A perfect fit has none.
+    pub fn t_scores(&self, term: usize) -> &[f64] {
+        &self.t_scores[term * self.detailed..][..self.detailed]
+    }
+
+    /// What became of a term.
+    pub fn states(&self, term: usize) -> &[TermState] {
+        &self.states[term * self.len..][..self.len]
+    }
+
+    /// R², uncentred if there is no intercept.
+    pub fn r2(&self) -> &[f64] {
+        &self.r2
+    }
+
+    /// R² adjusted for the number of kept terms.
+    pub fn adjusted_r2(&self) -> &[f64] {
+        &self.adjusted_r2
+    }
+
+    /// Akaike's information criterion.
+    pub fn aic(&self) -> &[f64] {
+        &self.aic
+    }
+
+    /// The Bayesian information criterion.
+    pub fn bic(&self) -> &[f64] {
+        &self.bic
+    }
+
+    /// The residual sum of squares per degree of freedom.
+    pub fn residual_variance(&self) -> &[f64] {
+        &self.residual_variance
+    }
+
+    /// How many of the fits were too hard for the fast path.
+    pub fn refitted_by_qr(&self) -> usize {
+        self.refitted_by_qr
+    }
+
+    /// Makes room for `len` fits, each of which must then be written.
+    pub(super) fn reset(&mut self, len: usize, terms: usize, detail: Detail) {
+        self.len = len;
+        self.detailed = if detail == Detail::Full { len } else { 0 };
+        self.refitted_by_qr = 0;
+        self.estimates.resize(terms * len, f64::NAN);
+        self.states.resize(terms * len, TermState::Kept);
+        self.std_errors.resize(terms * self.detailed, f64::NAN);
+        self.t_scores.resize(terms * self.detailed, f64::NAN);
+        let Self { r2, adjusted_r2, aic, bic, residual_variance, .. } = self;
+        for statistic in [r2, adjusted_r2, aic, bic, residual_variance] {
+            statistic.resize(self.detailed, f64::NAN);
+        }
+    }
+
+    pub(super) fn write_qr(&mut self, index: usize, fit: &OlsFit) {
+        self.refitted_by_qr += 1;
+        for (term, &estimate) in fit.estimates.iter().enumerate() {
+            let place = term * self.len + index;
+            self.estimates[place] = estimate;
+            self.states[place] = fit.states[term];
+            if self.detailed > 0 {
+                self.std_errors[place] = fit.std_errors[term];
+                self.t_scores[place] = defined(estimate / fit.std_errors[term]);
+            }
+        }
+        if self.detailed > 0 {
+            self.r2[index] = fit.r2;
+            self.adjusted_r2[index] = fit.adjusted_r2;
+            self.aic[index] = fit.aic;
+            self.bic[index] = fit.bic;
+            self.residual_variance[index] = fit.residual_variance;
+        }
+    }
+}
