@@ -1,0 +1,77 @@
+//! Times one job in-process: `outsample-timer FOLDER JOB [WINDOW]`.
+//!
+//! Reads the columns `in-0.f64`, `in-1.f64`, … from the folder, writes the answer beside them as
+//! `out-0.f64`, …, and prints the best time in seconds. Without a window, the window expands.
+
+use std::error::Error;
+use std::hint::black_box;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{env, fs};
+
+use outsample_kernels::rolling::{self, Moment};
+use outsample_kernels::{Span, least_squares};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+type Columns = Vec<Vec<f64>>;
+
+// The peers are repeated by the same rule, in `harness.py`.
+const LEAST_RUNS: usize = 3;
+const LEAST_TIME: Duration = Duration::from_millis(500);
+
+fn main() -> Result<()> {
+    let mut arguments = env::args().skip(1);
+    let (Some(folder), Some(job)) = (arguments.next().map(PathBuf::from), arguments.next()) else {
+        return Err("usage: outsample-timer FOLDER JOB [WINDOW]".into());
+    };
+    let window = arguments.next().map(|text| text.parse()).transpose()?;
+    let (best, answer) = run(&job, &folder, window)?;
+    for (index, column) in answer.iter().enumerate() {
+        fs::write(folder.join(format!("out-{index}.f64")), bytemuck::cast_slice(column))?;
+    }
+    println!("{}", best.as_secs_f64());
+    Ok(())
+}
+
+fn run(job: &str, folder: &Path, window: Option<usize>) -> Result<(Duration, Columns)> {
+    let columns = read_columns(folder)?;
+    let x = columns.first().map_or(&[][..], Vec::as_slice);
+    let span = window.map_or(Span::Expanding, Span::Rolling);
+    Ok(match job {
+        "ols" => {
+            let features: Vec<_> = columns.iter().skip(1).map(Vec::as_slice).collect();
+            let (best, fit) = time(|| least_squares::rolling_ols(x, &features, span));
+            (best, (0..columns.len()).map(|term| fit.params(term).to_vec()).collect())
+        }
+        "moments" => {
+            let window = window.ok_or("the six moments need a window")?;
+            time(|| rolling::rolling_moments(x, window).into())
+        }
+        "mean" => time(|| rolling::moments(x, span, &[Moment::Mean])),
+        "std" => time(|| rolling::moments(x, span, &[Moment::Std])),
+        "max" => time(|| vec![rolling::maximum(x, span)]),
+        "median" => time(|| rolling::quantiles(x, span, &[0.5])),
+        _ => return Err(format!("there is no job named {job:?}").into()),
+    })
+}
+
+fn read_columns(folder: &Path) -> Result<Columns> {
+    let paths = (0..).map(|index| folder.join(format!("in-{index}.f64")));
+    (paths.take_while(|path| path.exists()))
+        .map(|path| Ok(bytemuck::pod_collect_to_vec(&fs::read(path)?)))
+        .collect()
+}
+
+/// The best time of several runs, and the last one's result. Allocation counts; freeing does not.
+fn time<T>(mut work: impl FnMut() -> T) -> (Duration, T) {
+    let (started, mut best, mut runs) = (Instant::now(), Duration::MAX, 0);
+    loop {
+        let start = Instant::now();
+        let result = black_box(work());
+        best = best.min(start.elapsed());
+        runs += 1;
+        if runs >= LEAST_RUNS && started.elapsed() >= LEAST_TIME {
+            return (best, result);
+        }
+    }
+}
