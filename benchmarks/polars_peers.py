@@ -1,11 +1,15 @@
 """Runs a polars query in each of the ways that could be its fastest."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Final
 
 import polars as pl
 from harness import Array, Peer
 
 Query = Callable[[pl.LazyFrame], pl.LazyFrame]
+
+ENGINES: Final = ("in-memory", "streaming")
 
 
 def polars_peers(
@@ -15,16 +19,20 @@ def polars_peers(
     window: int | None,
     answer: Callable[[pl.DataFrame], Array] = pl.DataFrame.to_numpy,
 ) -> list[Peer]:
-    """The query as it stands and, for a rolling window, on one overlapping piece per core.
+    """Under each engine, the query whole and, for a rolling window, in one piece per core.
 
-    polars gives each rolling expression one thread, so only cutting the rows uses every core.
+    polars may give a rolling expression one thread, and then only cutting the rows uses every core.
     """
-    peers = [Peer(name, query(frame.lazy()).collect, answer)]
+    plans = {"": query(frame.lazy())}
     if window is not None:
         size = -(-frame.height // pl.thread_pool_size())
         pieces = []
         for start in range(0, frame.height, size):
             overlap = min(start, window - 1)
             pieces.append(query(frame.slice(start - overlap, size + overlap).lazy()).slice(overlap))
-        peers.append(Peer(f"{name}, a piece per core", pl.concat(pieces).collect, answer))
-    return peers
+        plans[", a piece per core"] = pl.concat(pieces)
+    return [
+        Peer(f"{name} ({engine}{cut})", partial(plan.collect, engine=engine), answer)
+        for cut, plan in plans.items()
+        for engine in ENGINES
+    ]
