@@ -6,11 +6,11 @@
 
 use pulp::{Arch, Scalar, Simd, WithSimd};
 
-use super::lanes::Lanes;
+use super::lanes::{Lanes, MOST_LANES, transpose};
 use crate::Span;
 
 /// How many suffixes are stored at once. A longer block is taken in tiles that stay in cache.
-const TILE: usize = 512;
+const TILE: usize = 256;
 
 /// A summary of a run of values, which can grow by one value or merge with the next run's.
 ///
@@ -93,59 +93,115 @@ impl<T: Summary> Pass<'_, '_, T> {
 
     #[inline(always)]
     fn roll<S: Simd>(self, simd: S, length: usize) {
-        let windows = self.x.len() + 1 - length;
         let count = length as f64;
-        let mut suffixes = vec![T::empty(simd); length.min(TILE)];
+        let zero = Lanes::splat(simd, 0.0);
+        let blank = Row { value: zero, state: T::empty(simd) };
+        let mut rows = vec![blank; length.min(TILE).next_multiple_of(S::F64_LANES)];
         let mut after_tile = Vec::new();
-        for first in (0..windows).step_by(length * S::F64_LANES) {
+        for first in (0..=self.x.len() - length).step_by(length * S::F64_LANES) {
             let x = &self.x[first..];
-            let pivot = load::<S, T>(simd, x, length, length - 1);
+            let pivot = read_square::<S, T>(simd, x, length, length - 1)[0];
 
             let mut suffix = T::empty(simd);
-            for row in (TILE..length).rev() {
-                T::push(&mut suffix, load::<S, T>(simd, x, length, row), pivot, count - row as f64);
-                if row % TILE == 0 {
-                    after_tile.push(suffix);
+            for start in (1..length.div_ceil(TILE)).rev().map(|tile| tile * TILE) {
+                read::<S, T>(simd, x, length, start, &mut rows);
+                for row in (start..length.min(start + TILE)).rev() {
+                    T::push(&mut suffix, rows[row - start].value, pivot, (length - row) as f64);
                 }
+                after_tile.push(suffix);
             }
 
             let mut prefix = T::empty(simd);
-            let mut latest = pivot;
             for start in (0..length).step_by(TILE) {
-                let tile = start..length.min(start + TILE);
+                let size = TILE.min(length - start);
+                let rows = &mut rows[..size.next_multiple_of(S::F64_LANES)];
+
+                read::<S, T>(simd, x, length, start, rows);
                 let mut suffix = after_tile.pop().unwrap_or(T::empty(simd));
-                for (row, stored) in tile.clone().zip(&mut suffixes).rev() {
-                    let value = load::<S, T>(simd, x, length, row);
-                    T::push(&mut suffix, value, pivot, count - row as f64);
-                    *stored = suffix;
+                let mut held = (length - start - size) as f64;
+                for row in rows[..size].iter_mut().rev() {
+                    held += 1.0;
+                    T::push(&mut suffix, row.value, pivot, held);
+                    row.state = suffix;
                 }
-                for (row, suffix) in tile.zip(&suffixes) {
-                    let state = T::merge(suffix, &prefix, row as f64 / count, count);
-                    let window = Window { state, count, pivot, latest };
-                    for (column, out) in self.out.iter_mut().enumerate() {
-                        let result = self.summary.result(column, &window).finite_or(f64::NAN);
-                        store(result, &mut out[first..], length, row);
+
+                read::<S, T>(simd, x, length, start + length - 1, rows);
+                let mut held = start as f64;
+                for row in &mut rows[..size] {
+                    if held > 0.0 {
+                        T::push(&mut prefix, row.value, pivot, held);
                     }
-                    latest = load::<S, T>(simd, x, length, length + row);
-                    T::push(&mut prefix, latest, pivot, row as f64 + 1.0);
+                    row.state = T::merge(&row.state, &prefix, held * (1.0 / count), count);
+                    held += 1.0;
+                }
+
+                for (column, out) in self.out.iter_mut().enumerate() {
+                    for (index, rows) in rows.chunks_exact(S::F64_LANES).enumerate() {
+                        let mut square = [zero; MOST_LANES];
+                        for (result, row) in square.iter_mut().zip(rows) {
+                            let window =
+                                Window { state: row.state, count, pivot, latest: row.value };
+                            *result = self.summary.result(column, &window).finite_or(f64::NAN);
+                        }
+                        let row = start + index * S::F64_LANES;
+                        write_square(square, &mut out[first..], length, row);
+                    }
                 }
             }
         }
     }
 }
 
-/// Reads `row` of each lane's block. Rows past the end belong to windows that are never stored.
+/// One row of every lane's block. Aligned, since a vector that straddles cache lines is slow.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Row<S: Simd, State> {
+    value: Lanes<S>,
+    state: State,
+}
+
+/// Reads the values from row `start` of each lane's block.
 #[inline(always)]
-fn load<S: Simd, T: Summary>(simd: S, x: &[f64], length: usize, row: usize) -> Lanes<S> {
-    Lanes::from_fn(simd, |lane| x.get(lane * length + row).copied().unwrap_or(0.0))
-        .finite_or(T::MISSING)
+fn read<S: Simd, T: Summary>(
+    simd: S,
+    x: &[f64],
+    length: usize,
+    start: usize,
+    rows: &mut [Row<S, T::State<S>>],
+) {
+    for (index, rows) in rows.chunks_exact_mut(S::F64_LANES).enumerate() {
+        let square = read_square::<S, T>(simd, x, length, start + index * S::F64_LANES);
+        for (row, value) in rows.iter_mut().zip(square) {
+            row.value = value;
+        }
+    }
+}
+
+/// As many rows as there are lanes. Rows past the end belong to windows that are never written.
+#[inline(always)]
+fn read_square<S: Simd, T: Summary>(
+    simd: S,
+    x: &[f64],
+    length: usize,
+    row: usize,
+) -> [Lanes<S>; MOST_LANES] {
+    let mut square = [Lanes::splat(simd, 0.0); MOST_LANES];
+    for (lane, values) in square[..S::F64_LANES].iter_mut().enumerate() {
+        *values = Lanes::load(simd, x, lane * length + row).finite_or(T::MISSING);
+    }
+    transpose(&mut square);
+    square
 }
 
 #[inline(always)]
-fn store<S: Simd>(values: Lanes<S>, out: &mut [f64], length: usize, row: usize) {
-    for (lane, &value) in values.as_slice().iter().enumerate() {
-        if let Some(place) = out.get_mut(lane * length + row) {
-            *place = value;
-        }
+fn write_square<S: Simd>(
+    mut square: [Lanes<S>; MOST_LANES],
+    out: &mut [f64],
+    length: usize,
+    row: usize,
+) {
+    transpose(&mut square);
+    for (lane, values) in square[..S::F64_LANES].iter().enumerate() {
+        values.store(out, lane * length + row, S::F64_LANES.min(length - row));
     }
 }

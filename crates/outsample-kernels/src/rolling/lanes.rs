@@ -22,13 +22,26 @@ impl<S: Simd> Lanes<S> {
         Self { simd, values: simd.splat_f64s(value) }
     }
 
+    /// The values from `start` on, and zero for those past the end.
     #[inline(always)]
-    pub(super) fn from_fn(simd: S, value_of_lane: impl Fn(usize) -> f64) -> Self {
-        let mut values = [simd.splat_f64s(0.0)];
-        for (lane, value) in bytemuck::cast_slice_mut(&mut values).iter_mut().enumerate() {
-            *value = value_of_lane(lane);
+    pub(super) fn load(simd: S, x: &[f64], start: usize) -> Self {
+        let values = match x.get(start..start + S::F64_LANES) {
+            Some(whole) => bytemuck::cast_slice(whole)[0],
+            None if start < x.len() => simd.partial_load_f64s(&x[start..]),
+            None => simd.splat_f64s(0.0),
+        };
+        Self { simd, values }
+    }
+
+    /// Writes the first `count` lanes from `start` on, or as many of them as fit.
+    #[inline(always)]
+    pub(super) fn store(self, out: &mut [f64], start: usize, count: usize) {
+        let end = out.len().min(start + count);
+        match out.get_mut(start..end) {
+            Some(whole) if whole.len() == S::F64_LANES => whole.copy_from_slice(self.as_slice()),
+            Some(part) => self.simd.partial_store_f64s(part, self.values),
+            None => {}
         }
-        Self { simd, values: values[0] }
     }
 
     #[inline(always)]
@@ -69,6 +82,31 @@ impl<S: Simd> Lanes<S> {
     pub(super) fn finite_or(self, fallback: f64) -> Self {
         let size = self.with(self.simd.abs_f64s(self.values));
         size.if_below(self.constant(f64::INFINITY), self, self.constant(fallback))
+    }
+}
+
+/// Swaps rows with lanes in the first vectors, as many as there are lanes.
+#[inline(always)]
+pub(super) fn transpose<S: Simd>(square: &mut [Lanes<S>; MOST_LANES]) {
+    swap_corners::<S, 1>(square);
+    swap_corners::<S, 2>(square);
+    swap_corners::<S, 4>(square);
+}
+
+/// Swaps the off-diagonal quarters of every square of side `2 * HALF` in the grid.
+#[inline(always)]
+fn swap_corners<S: Simd, const HALF: usize>(square: &mut [Lanes<S>; MOST_LANES]) {
+    if HALF >= S::F64_LANES {
+        return;
+    }
+    let simd = square[0].simd;
+    let sides: [f64; MOST_LANES] = std::array::from_fn(|lane| (lane & HALF) as f64);
+    let (side, one) = (Lanes::load(simd, &sides, 0), Lanes::splat(simd, 1.0));
+    for pair in 0..S::F64_LANES / 2 {
+        let upper = pair / HALF * 2 * HALF + pair % HALF;
+        let (a, b) = (square[upper], square[upper + HALF]);
+        square[upper] = side.if_below(one, a, b.with(simd.rotate_right_f64s(b.values, HALF)));
+        square[upper + HALF] = side.if_below(one, a.with(simd.rotate_left_f64s(a.values, HALF)), b);
     }
 }
 

@@ -6,6 +6,7 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
+use super::lanes::MOST_LANES;
 use super::quantiles::{Position, sortable};
 
 /// Past this many vectors, ranking is faster.
@@ -41,7 +42,8 @@ impl WithSimd for Pass<'_, '_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { x, length, levels, out } = self;
-        let mut window = Sorted::new(simd, length);
+        let mut space = vec![f64::INFINITY; length + 2 * MOST_LANES];
+        let mut window = Sorted::new(simd, length, &mut space);
         let readers: Vec<_> = (levels.iter().map(|&level| Position::new(level, length)))
             .map(|position| (position, window.index(position.below), window.index(position.above)))
             .collect();
@@ -61,20 +63,23 @@ impl WithSimd for Pass<'_, '_> {
 }
 
 /// Values in rising order, with infinity in every unused place.
-struct Sorted<S: Simd> {
+struct Sorted<'a, S: Simd> {
     simd: S,
-    vectors: Vec<S::f64s>,
+    vectors: &'a mut [S::f64s],
     first_lane: S::m64s,
     last_lane: S::m64s,
 }
 
-impl<S: Simd> Sorted<S> {
+impl<'a, S: Simd> Sorted<'a, S> {
+    /// `space` is all infinity, with room to start on a cache line: straddling two is slow.
     #[inline(always)]
-    fn new(simd: S, length: usize) -> Self {
+    fn new(simd: S, length: usize, space: &'a mut [f64]) -> Self {
+        let start = space.as_ptr().align_offset(size_of::<S::f64s>());
+        let space = &mut space[start..][..length.next_multiple_of(S::F64_LANES)];
         let lanes = S::F64_LANES as u64;
         Self {
             simd,
-            vectors: vec![simd.splat_f64s(f64::INFINITY); length.div_ceil(S::F64_LANES)],
+            vectors: bytemuck::cast_slice_mut(space),
             first_lane: simd.mask_between_m64s(0, 1).mask(),
             last_lane: simd.mask_between_m64s(lanes - 1, lanes).mask(),
         }
@@ -82,7 +87,7 @@ impl<S: Simd> Sorted<S> {
 
     #[inline(always)]
     fn values(&self) -> &[f64] {
-        bytemuck::cast_slice(&self.vectors)
+        bytemuck::cast_slice(self.vectors)
     }
 
     /// Where in `values` the given place is.
