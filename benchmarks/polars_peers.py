@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Final
+from typing import Literal
 
 import polars as pl
 from harness import Array, Peer
 
 Query = Callable[[pl.LazyFrame], pl.LazyFrame]
 
-ENGINES: Final = ("in-memory", "streaming")
+Engine = Literal["in-memory", "streaming"]
 
 
 def polars_peers(
@@ -18,6 +18,7 @@ def polars_peers(
     query: Query,
     window: int | None,
     answer: Callable[[pl.DataFrame], Array] = pl.DataFrame.to_numpy,
+    engines: tuple[Engine, ...] = ("in-memory", "streaming"),
 ) -> list[Peer]:
     """Under each engine, the query whole and, for a rolling window, in one piece per core.
 
@@ -34,5 +35,5 @@ def polars_peers(
     return [
         Peer(f"{name} ({engine}{cut})", partial(plan.collect, engine=engine), answer)
         for cut, plan in plans.items()
-        for engine in ENGINES
+        for engine in engines
     ]

@@ -40,13 +40,12 @@ def fits(names: list[str], window: int | None) -> dict[str, pl.Expr]:
                 *names, initial_state_covariance=FLAT_PRIOR, **settings
             ),
         }
-    rolling = partial(model.rolling_ols, *names, window_size=window, min_periods=window, **settings)
     return {
         "polars-ds": polars_ds.rolling_lin_reg(
             *names, target="y", window_size=window, add_bias=True
         ),
-        "polars-ols": rolling(use_woodbury=False),
-        "polars-ols with Woodbury": rolling(use_woodbury=True),
+        # Its Woodbury updates are off by default, and slower at these sizes.
+        "polars-ols": model.rolling_ols(*names, window_size=window, min_periods=window, **settings),
     }
 
 
@@ -59,7 +58,8 @@ def contest(rows: int, features: int, window: int | None) -> Contest:
     peers: list[Peer] = []
     for name, fit in fits(names, window).items():
         query = partial(pl.LazyFrame.select, fit=fit)
-        peers += polars_peers(name, frame, query, window, intercept_first)
+        # Plugins gain nothing from the streaming engine, which also runs their pieces in turn.
+        peers += polars_peers(name, frame, query, window, intercept_first, engines=("in-memory",))
     arguments: list[str | int] = ["ols"] if window is None else ["ols", window]
     return Contest(arguments, peers, [y, *x], compare_from=WINDOW - 1)
 
