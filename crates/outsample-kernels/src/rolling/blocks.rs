@@ -9,8 +9,8 @@ use pulp::{Arch, Scalar, Simd, WithSimd};
 use super::lanes::{Lanes, MOST_LANES, transpose};
 use crate::Span;
 
-/// How many suffixes are stored at once. A longer block is taken in tiles that stay in cache.
-const TILE: usize = 256;
+/// Room for stored suffixes. A longer block is taken in tiles, which then stay in cache.
+const TILE_BYTES: usize = 48 << 10;
 
 /// A summary of a run of values, which can grow by one value or merge with the next run's.
 ///
@@ -65,6 +65,7 @@ impl<T: Summary> WithSimd for Pass<'_, '_, T> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         match self.span {
+            Span::Rolling(1) => self.each_alone(),
             Span::Rolling(length) => self.roll(simd, length),
             Span::Expanding => self.expand(),
         }
@@ -72,6 +73,20 @@ impl<T: Summary> WithSimd for Pass<'_, '_, T> {
 }
 
 impl<T: Summary> Pass<'_, '_, T> {
+    #[inline(always)]
+    fn each_alone(self) {
+        let simd = Scalar::new();
+        for (column, out) in self.out.iter_mut().enumerate() {
+            for (result, &value) in out.iter_mut().zip(self.x) {
+                let value = Lanes::splat(simd, value).finite_or(T::MISSING);
+                let mut state = T::empty(simd);
+                T::push(&mut state, value, value, 1.0);
+                let window = Window { state, count: 1.0, pivot: value, latest: value };
+                *result = self.summary.result(column, &window).finite_or(f64::NAN).as_slice()[0];
+            }
+        }
+    }
+
     #[inline(always)]
     fn expand(self) {
         let simd = Scalar::new();
@@ -96,24 +111,26 @@ impl<T: Summary> Pass<'_, '_, T> {
         let count = length as f64;
         let zero = Lanes::splat(simd, 0.0);
         let blank = Row { value: zero, state: T::empty(simd) };
-        let mut rows = vec![blank; length.min(TILE).next_multiple_of(S::F64_LANES)];
+        let tile = TILE_BYTES / size_of_val(&blank) / MOST_LANES * MOST_LANES;
+        let mut rows = vec![blank; length.min(tile).next_multiple_of(S::F64_LANES)];
         let mut after_tile = Vec::new();
         for first in (0..=self.x.len() - length).step_by(length * S::F64_LANES) {
             let x = &self.x[first..];
             let pivot = read_square::<S, T>(simd, x, length, length - 1)[0];
 
+            // Backwards first, to learn the suffix that follows each tile.
             let mut suffix = T::empty(simd);
-            for start in (1..length.div_ceil(TILE)).rev().map(|tile| tile * TILE) {
+            for start in (1..length.div_ceil(tile)).rev().map(|index| index * tile) {
                 read::<S, T>(simd, x, length, start, &mut rows);
-                for row in (start..length.min(start + TILE)).rev() {
+                for row in (start..length.min(start + tile)).rev() {
                     T::push(&mut suffix, rows[row - start].value, pivot, (length - row) as f64);
                 }
                 after_tile.push(suffix);
             }
 
             let mut prefix = T::empty(simd);
-            for start in (0..length).step_by(TILE) {
-                let size = TILE.min(length - start);
+            for start in (0..length).step_by(tile) {
+                let size = tile.min(length - start);
                 let rows = &mut rows[..size.next_multiple_of(S::F64_LANES)];
 
                 read::<S, T>(simd, x, length, start, rows);
@@ -125,6 +142,7 @@ impl<T: Summary> Pass<'_, '_, T> {
                     row.state = suffix;
                 }
 
+                // Each suffix becomes the window that starts with it. The first needs no prefix.
                 read::<S, T>(simd, x, length, start + length - 1, rows);
                 let mut held = start as f64;
                 for row in &mut rows[..size] {
@@ -200,8 +218,10 @@ fn write_square<S: Simd>(
     length: usize,
     row: usize,
 ) {
+    // A whole vector is quicker to store. What a very short block spills, the next overwrites.
+    let count = if length < S::F64_LANES { S::F64_LANES } else { S::F64_LANES.min(length - row) };
     transpose(&mut square);
     for (lane, values) in square[..S::F64_LANES].iter().enumerate() {
-        values.store(out, lane * length + row, S::F64_LANES.min(length - row));
+        values.store(out, lane * length + row, count);
     }
 }

@@ -18,12 +18,10 @@ pub(super) fn fill(
     count: usize,
     write: impl Fn(&[f64], &mut [&mut [f64]]) + Sync,
 ) -> Vec<Vec<f64>> {
-    let (warm_up, part) = match span {
-        Span::Rolling(length) if (1..=x.len()).contains(&length) => {
-            (length - 1, WINDOWS_PER_PART.next_multiple_of(length * MOST_LANES))
-        }
-        Span::Rolling(_) => (x.len(), x.len()),
-        Span::Expanding => (0, x.len()),
+    let warm_up = match span {
+        Span::Rolling(0) => x.len(),
+        Span::Rolling(length) => x.len().min(length - 1),
+        Span::Expanding => 0,
     };
     let mut columns: Vec<_> = (0..count).map(|_| vec![0.0; x.len()]).collect();
     for column in &mut columns {
@@ -34,10 +32,15 @@ pub(super) fn fill(
         return columns;
     }
     let whole = columns.iter_mut().map(|column| &mut column[warm_up..]);
-    if windows / 2 < WINDOWS_PER_PART || windows <= part {
+    if span == Span::Expanding || windows < 2 * WINDOWS_PER_PART {
         write(x, &mut whole.collect::<Vec<_>>());
         return columns;
     }
+    // A block for every lane, unless that would leave a thread idle.
+    let length = warm_up + 1;
+    let share = windows.div_ceil(rayon::current_num_threads()).max(WINDOWS_PER_PART);
+    let full = WINDOWS_PER_PART.next_multiple_of(length * MOST_LANES);
+    let part = full.min(share.next_multiple_of(length));
     let mut parts: Vec<Vec<&mut [f64]>> = (0..windows.div_ceil(part)).map(|_| vec![]).collect();
     for column in whole {
         parts.iter_mut().zip(column.chunks_mut(part)).for_each(|(out, piece)| out.push(piece));

@@ -52,8 +52,8 @@ macro_rules! fold {
     };
 }
 
-fold!(Minimum, f64::INFINITY, f64::NEG_INFINITY, |a, b| a.if_below(b, a, b));
-fold!(Maximum, f64::NEG_INFINITY, f64::INFINITY, |a, b| b.if_below(a, a, b));
+fold!(Minimum, f64::INFINITY, f64::NEG_INFINITY, |a, b| a.min(b));
+fold!(Maximum, f64::NEG_INFINITY, f64::INFINITY, |a, b| a.max(b));
 fold!(Product, 1.0, f64::NAN, |a, b| a * b);
 
 impl<F: Fold> Summary for F {
@@ -78,6 +78,7 @@ impl<F: Fold> Summary for F {
 
     #[inline(always)]
     fn result<S: Simd>(&self, _column: usize, window: &Window<S, Lanes<S>>) -> Lanes<S> {
-        window.state
+        // Which of two zeros is the lesser depends on the instruction, so give only one.
+        window.state + 0.0
     }
 }

@@ -25,9 +25,9 @@ impl<S: Simd> Lanes<S> {
     /// The values from `start` on, and zero for those past the end.
     #[inline(always)]
     pub(super) fn load(simd: S, x: &[f64], start: usize) -> Self {
-        let values = match x.get(start..start + S::F64_LANES) {
-            Some(whole) => bytemuck::cast_slice(whole)[0],
-            None if start < x.len() => simd.partial_load_f64s(&x[start..]),
+        let values = match x.get(start..) {
+            Some(rest) if rest.len() >= S::F64_LANES => S::as_simd_f64s(rest).0[0],
+            Some(rest) => simd.partial_load_f64s(rest),
             None => simd.splat_f64s(0.0),
         };
         Self { simd, values }
@@ -63,6 +63,18 @@ impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub(super) fn sqrt(self) -> Self {
         self.with(self.simd.sqrt_f64s(self.values))
+    }
+
+    /// Neither value may be NaN, which processors treat differently.
+    #[inline(always)]
+    pub(super) fn min(self, other: Self) -> Self {
+        self.with(self.simd.min_f64s(self.values, other.values))
+    }
+
+    /// Neither value may be NaN, which processors treat differently.
+    #[inline(always)]
+    pub(super) fn max(self, other: Self) -> Self {
+        self.with(self.simd.max_f64s(self.values, other.values))
     }
 
     /// `self * factor + term`, rounded once.

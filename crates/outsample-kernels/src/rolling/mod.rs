@@ -30,22 +30,29 @@ pub fn ewm(x: &[f64], span: f64) -> Vec<f64> {
         return vec![f64::NAN; x.len()];
     }
     let decay = 1.0 - 2.0 / (span + 1.0);
-    let (mut mean, mut weight) = (f64::NAN, 0.0);
-    let next = |&value: &f64| {
-        weight *= decay;
-        if value.is_finite() {
-            let share = 1.0 / (weight + 1.0);
-            // The first value sets the mean, and rounding must not move a constant one.
-            if weight == 0.0 || mean == value {
-                mean = value;
-            } else {
-                mean = mean * (weight * share) + value * share;
-            }
-            weight += 1.0;
-        }
-        finite_or_missing(mean)
+    // Weights first: in one loop with the means, each row would wait for the last row's division.
+    let mut total = 0.0;
+    let earlier_weight = |value: &f64| {
+        let earlier = total * decay;
+        total = earlier + f64::from(value.is_finite());
+        earlier
     };
-    x.iter().map(next).collect()
+    let mut column: Vec<_> = x.iter().map(earlier_weight).collect();
+    let mut mean = f64::NAN;
+    for (place, &value) in column.iter_mut().zip(x) {
+        let (weight, share) = (*place, 1.0 / (*place + 1.0));
+        // The first value sets the mean, and rounding must not move a constant one.
+        if !value.is_finite() || mean == value {
+            std::hint::cold_path();
+        } else if weight == 0.0 {
+            std::hint::cold_path();
+            mean = value;
+        } else {
+            mean = mean * (weight * share) + value * share;
+        }
+        *place = finite_or_missing(mean);
+    }
+    column
 }
 
 /// An upper quantile over the size of its lower twin.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::quantiles::{Position, sortable};
 
-/// Windows that share one sort, as a multiple of their length.
+/// About how many windows share one sort, as a multiple of their length.
 const LENGTHS_PER_SORT: usize = 4;
 
 /// Fewer rows than this are sorted on one thread.
@@ -15,8 +15,9 @@ const PARALLEL_SORT_ROWS: usize = 1 << 16;
 
 /// Writes the quantiles of every whole window of `x`.
 pub(super) fn roll(x: &[f64], length: usize, levels: &[f64], out: &mut [&mut [f64]]) {
-    let per_sort = length * LENGTHS_PER_SORT;
-    for start in (0..=x.len() - length).step_by(per_sort) {
+    let windows = x.len() + 1 - length;
+    let per_sort = windows.div_ceil((windows / (length * LENGTHS_PER_SORT)).max(1));
+    for start in (0..windows).step_by(per_sort) {
         let x = &x[start..x.len().min(start + per_sort + length - 1)];
         let mut window = Ranked::new(x, levels.len());
         (0..length - 1).for_each(|row| window.insert(row));

@@ -42,16 +42,16 @@ impl WithSimd for Pass<'_, '_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { x, length, levels, out } = self;
-        let mut space = vec![f64::INFINITY; length + 2 * MOST_LANES];
-        let mut window = Sorted::new(simd, length, &mut space);
+        let mut space = vec![f64::INFINITY; 2 * (length + MOST_LANES)];
+        let mut window = Sorted::new(simd, &x[..length], &mut space);
         let readers: Vec<_> = (levels.iter().map(|&level| Position::new(level, length)))
             .map(|position| (position, window.index(position.below), window.index(position.above)))
             .collect();
         let greatest = window.index(length - 1);
-        for (row, &value) in x.iter().enumerate() {
-            let leaving = if row < length { f64::INFINITY } else { sortable(x[row - length]) };
-            window.replace(leaving, sortable(value));
-            let Some(first) = (row + 1).checked_sub(length) else { continue };
+        for first in 0..=x.len() - length {
+            if first > 0 {
+                window.replace(sortable(x[first - 1]), sortable(x[first - 1 + length]));
+            }
             let values = window.values();
             let whole = values[greatest] < f64::INFINITY;
             for (out, &(position, below, above)) in out.iter_mut().zip(&readers) {
@@ -71,15 +71,25 @@ struct Sorted<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Sorted<'a, S> {
-    /// `space` is all infinity, with room to start on a cache line: straddling two is slow.
+    /// `space` is all infinity, with room to sort in and then to start on a cache line.
     #[inline(always)]
-    fn new(simd: S, length: usize, space: &'a mut [f64]) -> Self {
+    fn new(simd: S, values: &[f64], space: &'a mut [f64]) -> Self {
+        let (rising, space) = space.split_at_mut(values.len());
+        rising.iter_mut().zip(values).for_each(|(place, &value)| *place = sortable(value));
+        rising.sort_unstable_by(f64::total_cmp);
+
         let start = space.as_ptr().align_offset(size_of::<S::f64s>());
-        let space = &mut space[start..][..length.next_multiple_of(S::F64_LANES)];
+        let depth = values.len().div_ceil(S::F64_LANES);
+        let striped = &mut space[start..][..depth * S::F64_LANES];
+        for (lane, stripe) in rising.chunks(depth).enumerate() {
+            for (vector, &value) in striped.chunks_exact_mut(S::F64_LANES).zip(stripe) {
+                vector[lane] = value;
+            }
+        }
         let lanes = S::F64_LANES as u64;
         Self {
             simd,
-            vectors: bytemuck::cast_slice_mut(space),
+            vectors: bytemuck::cast_slice_mut(striped),
             first_lane: simd.mask_between_m64s(0, 1).mask(),
             last_lane: simd.mask_between_m64s(lanes - 1, lanes).mask(),
         }
