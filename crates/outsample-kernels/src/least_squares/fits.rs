@@ -1,6 +1,10 @@
 //! The results of one fit, and of many.
 
+use std::ops::Range;
+
 use super::Detail;
+use super::lanes::Lanes;
+use super::sweep::GroupFits;
 use super::triangle::Basis;
 
 /// What became of a term in one fit.
@@ -77,8 +81,7 @@ pub(super) fn defined(value: f64) -> f64 {
 
 /// Many fits, as one slice per term or statistic with an entry per fit.
 ///
-/// Values are as in [`OlsFit`]. Under [`Detail::Estimates`] only the estimates and states are
-/// filled, and the other slices are empty.
+/// Values are as in [`OlsFit`]. The slices that the [`Detail`] left out are empty.
 #[derive(Clone, Debug, Default)]
 pub struct Fits {
     len: usize,
@@ -160,15 +163,58 @@ impl Fits {
     /// Makes room for `len` fits, each of which must then be written.
     pub(super) fn reset(&mut self, len: usize, terms: usize, detail: Detail) {
         self.len = len;
-        self.detailed = if detail == Detail::Full { len } else { 0 };
+        self.detailed = if detail > Detail::Estimates { len } else { 0 };
         self.refitted_by_qr = 0;
         self.estimates.resize(terms * len, f64::NAN);
         self.states.resize(terms * len, TermState::Kept);
         self.std_errors.resize(terms * self.detailed, f64::NAN);
         self.t_scores.resize(terms * self.detailed, f64::NAN);
-        let Self { r2, adjusted_r2, aic, bic, residual_variance, .. } = self;
-        for statistic in [r2, adjusted_r2, aic, bic, residual_variance] {
-            statistic.resize(self.detailed, f64::NAN);
+        self.r2.resize(self.detailed, f64::NAN);
+        self.residual_variance.resize(self.detailed, f64::NAN);
+        for criterion in [&mut self.adjusted_r2, &mut self.aic, &mut self.bic] {
+            criterion.resize(if detail == Detail::Full { len } else { 0 }, f64::NAN);
+        }
+    }
+
+    /// Writes some of a group's lanes as the fits from `index` on.
+    #[inline(always)]
+    pub(super) fn write_lanes(
+        &mut self,
+        index: usize,
+        group: &GroupFits,
+        lanes: Range<usize>,
+        intercept: bool,
+    ) {
+        let copy = |to: &mut [f64], place: usize, from: &Lanes| {
+            to[place..][..lanes.len()].copy_from_slice(&from.0[lanes.clone()]);
+        };
+        for (term, estimates) in group.estimates.iter().enumerate() {
+            let place = term * self.len + index;
+            copy(&mut self.estimates, place, estimates);
+            let states = self.states[place..][..lanes.len()].iter_mut();
+            for (state, estimate) in states.zip(&estimates.0[lanes.clone()]) {
+                *state = if estimate.is_nan() { TermState::Deselected } else { TermState::Kept };
+            }
+            if self.detailed > 0 {
+                copy(&mut self.std_errors, place, &group.std_errors[term]);
+                copy(&mut self.t_scores, place, &group.t_scores[term]);
+            }
+        }
+        if self.detailed > 0 {
+            copy(&mut self.r2, index, &group.r2);
+            copy(&mut self.residual_variance, index, &group.residual_variance);
+        }
+        if !self.aic.is_empty() {
+            for (index, lane) in (index..).zip(lanes) {
+                let pairs = group.pairs.0[lane];
+                let kept = pairs - group.degrees_of_freedom.0[lane];
+                let log_variance = self.residual_variance[index].ln();
+                Criteria {
+                    adjusted_r2: self.adjusted_r2[index],
+                    aic: self.aic[index],
+                    bic: self.bic[index],
+                } = Criteria::new(pairs, kept, intercept, self.r2[index], log_variance);
+            }
         }
     }
 
@@ -185,10 +231,12 @@ impl Fits {
         }
         if self.detailed > 0 {
             self.r2[index] = fit.r2;
+            self.residual_variance[index] = fit.residual_variance;
+        }
+        if !self.aic.is_empty() {
             self.adjusted_r2[index] = fit.adjusted_r2;
             self.aic[index] = fit.aic;
             self.bic[index] = fit.bic;
-            self.residual_variance[index] = fit.residual_variance;
         }
     }
 }

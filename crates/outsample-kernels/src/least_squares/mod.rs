@@ -5,13 +5,17 @@
 //!
 //! Terms are numbered with the intercept first, if there is one, and then the features.
 
+mod cross_products;
 mod factor_tree;
 mod fits;
+mod lanes;
 mod newey_west;
 mod qr;
 mod rolling_ols;
+mod sandwich;
 mod settings;
 mod sliding;
+mod sweep;
 mod triangle;
 mod vector;
 
@@ -42,6 +46,10 @@ impl<'a> Pairs<'a> {
 /// Scratch space. Reusing one across calls saves their allocations and never changes a result.
 #[derive(Default)]
 pub struct Workspace {
+    cursor: cross_products::Cursor,
+    sweep: sweep::SweepSolver,
+    /// Which of a call's fits are left to QR.
+    hard: Vec<usize>,
     factors: factor_tree::Factors,
     qr: qr::QrSolver,
     fit: OlsFit,

@@ -65,7 +65,7 @@ impl QrSolver {
             }
         }
         self.write_estimates(fit);
-        if detail == Detail::Full {
+        if detail > Detail::Estimates {
             self.write_statistics(problem, fit);
         }
     }
@@ -173,7 +173,8 @@ impl QrSolver {
         if let Some(lags) = lags {
             self.newey_west.estimate(*pairs, rows.clone(), basis, &self.slopes, lags);
         }
-        let mut least = settings.selection.least_t_squared(rows.len() as f64, freedom);
+        let mut least = settings.selection.fixed_bar()
+            + settings.selection.bar_per_freedom(rows.len() as f64) * freedom;
         let mut weakest = None;
         for place in (0..basis.kept.len()).rev().filter(|&at| settings.may_drop(basis.kept[at])) {
             self.weigh(place, basis);

@@ -1,7 +1,14 @@
 //! A regression for every row of some columns, spread over threads.
 
+use std::ops::Range;
+
+use rayon::prelude::*;
+
 use super::{Detail, Fits, OlsSettings, Pairs, SlidingOls, Workspace};
 use crate::Span;
+
+/// Rows per task. Not a power of two, which would make a task's columns compete for cache sets.
+const TASK_ROWS: usize = 2000;
 
 /// The result of [`rolling_ols`]: slices with an entry per row. Term 0 is the intercept.
 #[derive(Clone, Debug)]
@@ -33,32 +40,117 @@ impl RollingOls {
 }
 
 /// Regresses `target` on an intercept and `features` over the window that ends at each row.
+///
+/// A row is NaN until its rolling window is full, or its expanding window has as many rows as
+/// terms. A rolling window that holds a value that is not finite is NaN too, while an expanding
+/// window leaves such rows out. A collinear term is NaN.
+///
+/// ```
+/// use outsample_kernels::{Span, least_squares::rolling_ols};
+///
+/// let fits = rolling_ols(&[0.0, 1.0, 2.0, 7.0], &[&[0.0, 1.0, 2.0, 3.0]], Span::Rolling(3));
+/// assert!(fits.params(1)[1].is_nan());
+/// assert!((fits.params(1)[3] - 3.0).abs() < 1e-12);
+/// ```
+///
+/// # Panics
+/// If the columns differ in length.
 pub fn rolling_ols(target: &[f64], features: &[&[f64]], span: Span) -> RollingOls {
-    let terms = features.len() + 1;
-    let all = Pairs { features, target };
-    let complete = |&row: &usize| all.columns(row..row + 1).all(|value| value[0].is_finite());
-    let rows: Vec<usize> = (0..target.len()).filter(complete).collect();
-    let gather = |column: &[f64]| rows.iter().map(|&row| column[row]).collect::<Vec<_>>();
-    let gathered: Vec<_> = all.columns(0..target.len()).map(gather).collect();
-    let slices: Vec<_> = gathered.iter().map(Vec::as_slice).collect();
-    let pairs = Pairs { features: &slices[..terms - 1], target: slices[terms - 1] };
-    let full = |&end: &usize| match span {
-        Span::Rolling(length) => {
-            length > 0 && end >= length && rows[end - 1] - rows[end - length] < length
+    let (len, terms) = (target.len(), features.len() + 1);
+    assert!(features.iter().all(|feature| feature.len() == len), "the columns differ in length");
+    let mut pairs = Pairs { features, target };
+    let gaps = find_gaps(pairs);
+    // No window reads a row outside itself, so only expanding windows need the gaps closed.
+    let (closed, closed_columns): (Vec<Vec<f64>>, Vec<&[f64]>);
+    if span == Span::Expanding && !gaps.is_empty() {
+        closed = pairs.columns(0..len).map(|column| without(column, &gaps)).collect();
+        closed_columns = closed.iter().map(Vec::as_slice).collect();
+        pairs = Pairs { features: &closed_columns[..terms - 1], target: closed_columns[terms - 1] };
+    }
+    let window_end = |row: usize| {
+        let gaps = &gaps[..gaps.partition_point(|&gap| gap <= row)];
+        match span {
+            Span::Rolling(length) => {
+                let clean_rows = gaps.last().map_or(row + 1, |gap| row - gap);
+                (clean_rows >= length).then_some(row + 1)
+            }
+            Span::Expanding => Some(row + 1 - gaps.len()).filter(|&end| end >= terms),
         }
-        Span::Expanding => end >= terms,
     };
-    let ends: Vec<usize> = (1..=rows.len()).filter(full).collect();
-    let (settings, mut fits) = (OlsSettings::default(), Fits::default());
+
+    let settings = OlsSettings::default();
     let sliding = SlidingOls::new(pairs, span, &settings);
-    sliding.fit(&ends, Detail::Full, &mut Workspace::default(), &mut fits);
-    let scatter = |values: &[f64]| {
-        let mut column = vec![f64::NAN; target.len()];
-        ends.iter().zip(values).for_each(|(&end, &value)| column[rows[end - 1]] = value);
-        column
+    // Zeros come untouched from the system, so the threads share the cost of first writing them.
+    let mut columns: Vec<_> = (0..=3 * terms).map(|_| vec![0.0; len]).collect();
+    let mut tasks: Vec<Vec<&mut [f64]>> = (0..len.div_ceil(TASK_ROWS)).map(|_| vec![]).collect();
+    for column in &mut columns {
+        tasks.iter_mut().zip(column.chunks_mut(TASK_ROWS)).for_each(|(task, part)| task.push(part));
+    }
+    tasks.into_par_iter().enumerate().for_each_init(Task::default, |task, (number, parts)| {
+        task.run(&sliding, task_rows(number, len).map(window_end), parts);
+    });
+    RollingOls { terms, columns }
+}
+
+fn task_rows(task: usize, len: usize) -> Range<usize> {
+    task * TASK_ROWS..len.min((task + 1) * TASK_ROWS)
+}
+
+/// The rows that hold a value that is not finite.
+fn find_gaps(pairs: Pairs) -> Vec<usize> {
+    let len = pairs.target.len();
+    // Folding vectorises, where stopping at the first gap would not.
+    let finite = move |rows| {
+        pairs.columns(rows).all(|values| values.iter().fold(true, |all, x| all & x.is_finite()))
     };
-    let per_term = [Fits::estimates, Fits::std_errors, Fits::t_scores];
-    let fits = &fits;
-    let values = per_term.into_iter().flat_map(|of| (0..terms).map(move |term| of(fits, term)));
-    RollingOls { terms, columns: values.chain([fits.r2()]).map(scatter).collect() }
+    (0..len.div_ceil(TASK_ROWS))
+        .into_par_iter()
+        .filter(|&task| !finite(task_rows(task, len)))
+        .flat_map_iter(|task| task_rows(task, len).filter(move |&row| !finite(row..row + 1)))
+        .collect()
+}
+
+fn without(column: &[f64], gaps: &[usize]) -> Vec<f64> {
+    let starts = [0].into_iter().chain(gaps.iter().map(|gap| gap + 1));
+    let ends = gaps.iter().copied().chain([column.len()]);
+    starts.zip(ends).flat_map(|(start, end)| &column[start..end]).copied().collect()
+}
+
+#[derive(Default)]
+struct Task {
+    /// The rows of the task that have a window, and where each window ends.
+    rows: Vec<usize>,
+    ends: Vec<usize>,
+    workspace: Workspace,
+    fits: Fits,
+}
+
+impl Task {
+    /// Fills this task's part of each column of a [`RollingOls`].
+    fn run(
+        &mut self,
+        sliding: &SlidingOls,
+        ends: impl Iterator<Item = Option<usize>>,
+        parts: Vec<&mut [f64]>,
+    ) {
+        self.rows.clear();
+        self.ends.clear();
+        for (row, end) in ends.enumerate().filter_map(|(row, end)| Some((row, end?))) {
+            self.rows.push(row);
+            self.ends.push(end);
+        }
+        sliding.fit(&self.ends, Detail::Errors, &mut self.workspace, &mut self.fits);
+        let (fits, terms) = (&self.fits, parts.len() / 3);
+        let per_term = [Fits::estimates, Fits::std_errors, Fits::t_scores];
+        let results =
+            per_term.into_iter().flat_map(|of| (0..terms).map(move |term| of(fits, term)));
+        for (part, values) in parts.into_iter().zip(results.chain([fits.r2()])) {
+            if values.len() == part.len() {
+                part.copy_from_slice(values);
+            } else {
+                part.fill(f64::NAN);
+                self.rows.iter().zip(values).for_each(|(&row, &value)| part[row] = value);
+            }
+        }
+    }
 }

@@ -18,18 +18,24 @@ pub enum Selection {
     AdjustedR2,
 }
 
+/// The weakest term goes if its t² is below `fixed_bar + bar_per_freedom × degrees of freedom`.
+///
+/// Dropping a term multiplies the residual sum of squares by 1 + t²/(degrees of freedom), which
+/// turns each criterion into such a bar for the classic t-score.
 impl Selection {
-    /// The t² below which the weakest term goes.
-    ///
-    /// Dropping a term multiplies the residual sum of squares by 1 + t²/`degrees_of_freedom`,
-    /// which turns each criterion into a bar for the classic t-score.
-    pub(super) fn least_t_squared(self, pairs: f64, degrees_of_freedom: f64) -> f64 {
+    pub(super) fn fixed_bar(self) -> f64 {
         match self {
-            Selection::None => 0.0,
             Selection::T { cutoff } => cutoff.max(0.0).powi(2),
-            Selection::Aic => degrees_of_freedom * (2.0 / pairs).exp_m1(),
-            Selection::Bic => degrees_of_freedom * (pairs.ln() / pairs).exp_m1(),
             Selection::AdjustedR2 => 1.0,
+            Selection::None | Selection::Aic | Selection::Bic => 0.0,
+        }
+    }
+
+    pub(super) fn bar_per_freedom(self, pairs: f64) -> f64 {
+        match self {
+            Selection::Aic => (2.0 / pairs).exp_m1(),
+            Selection::Bic => (pairs.ln() / pairs).exp_m1(),
+            Selection::None | Selection::T { .. } | Selection::AdjustedR2 => 0.0,
         }
     }
 }
@@ -85,11 +91,13 @@ impl OlsSettings {
     }
 }
 
-/// How much to compute for each window. The estimates are the same to the bit either way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How much to compute for each window. It never changes a bit of what is computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
     /// Estimates and term states.
     Estimates,
-    /// Standard errors, t-scores and fit statistics as well.
+    /// Standard errors, t-scores, R² and the residual variance as well.
+    Errors,
+    /// Adjusted R², AIC and BIC as well.
     Full,
 }

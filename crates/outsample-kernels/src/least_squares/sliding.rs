@@ -1,35 +1,111 @@
-//! Ordinary least squares on many windows of the same pairs.
+//! Ordinary least squares on many windows of the same pairs: the fast path, and QR where it fails.
 
+use pulp::{Simd, WithSimd};
+
+use super::cross_products::CrossProducts;
 use super::factor_tree::FactorTree;
+use super::lanes::LANES;
 use super::qr::Problem;
 use super::{Detail, Fits, OlsSettings, Pairs, Workspace};
 use crate::Span;
 
 /// Fits windows of one set of pairs. Threads can share it.
+///
+/// A window's result depends on its own pairs and its position alone: not on later pairs, nor on
+/// which other windows are asked for.
+///
+/// ```
+/// use outsample_kernels::Span;
+/// use outsample_kernels::least_squares::{Detail, Fits, OlsSettings, Pairs, SlidingOls, Workspace};
+///
+/// let pairs = Pairs { features: &[&[0.0, 1.0, 2.0, 3.0]], target: &[0.0, 1.0, 2.0, 7.0] };
+/// let (settings, mut fits) = (OlsSettings::default(), Fits::default());
+/// let sliding = SlidingOls::new(pairs, Span::Rolling(3), &settings);
+/// sliding.fit(&[3, 4], Detail::Estimates, &mut Workspace::default(), &mut fits);
+/// let slopes = fits.estimates(1);
+/// assert!((slopes[0] - 1.0).abs() < 1e-12 && (slopes[1] - 3.0).abs() < 1e-12);
+/// ```
 pub struct SlidingOls<'a> {
     pairs: Pairs<'a>,
     span: Span,
     settings: &'a OlsSettings,
+    driver: Option<CrossProducts<'a>>,
     tree: FactorTree<'a>,
 }
 
 impl<'a> SlidingOls<'a> {
-    /// Prepares to fit windows of `pairs` that reach back by `span`.
+    /// Prepares to fit windows of `pairs` that reach back by `span`. For long windows this reads
+    /// all the pairs, on rayon's threads if there are many.
     pub fn new(pairs: Pairs<'a>, span: Span, settings: &'a OlsSettings) -> Self {
-        Self { pairs, span, settings, tree: FactorTree::new(pairs, settings.intercept) }
+        let driver = CrossProducts::new(pairs, span, settings.intercept);
+        Self { pairs, span, settings, driver, tree: FactorTree::new(pairs, settings.intercept) }
     }
 
-    /// Replaces `fits` with a fit on the pairs `span.start(end)..end` for each of `ends`.
+    /// Replaces `fits` with a fit on the pairs `span.start(end)..end` for each of `ends`, which
+    /// should not decrease.
+    ///
+    /// # Panics
+    /// If an end is greater than the number of pairs.
     pub fn fit(&self, ends: &[usize], detail: Detail, workspace: &mut Workspace, fits: &mut Fits) {
-        let Self { pairs, settings, .. } = *self;
-        fits.reset(ends.len(), settings.first_feature() + pairs.features.len(), detail);
+        assert!(
+            ends.iter().all(|&end| end <= self.pairs.target.len()),
+            "a window passes the pairs"
+        );
+        fits.reset(ends.len(), self.settings.first_feature() + self.pairs.features.len(), detail);
+        workspace.hard.clear();
+        match &self.driver {
+            Some(driver) if !self.pairs.target.is_empty() => {
+                let pass = FastPass { sliding: self, driver, ends, detail, workspace, fits };
+                pulp::Arch::new().dispatch(pass);
+            }
+            _ => workspace.hard.extend(0..ends.len()),
+        }
         workspace.factors.forget();
-        for (index, &end) in ends.iter().enumerate() {
-            let rows = self.span.start(end)..end;
+        for &index in &workspace.hard {
+            let rows = self.span.start(ends[index])..ends[index];
             let triangle = self.tree.factor(rows.clone(), &mut workspace.factors);
-            let problem = Problem { pairs, rows, settings, triangle };
+            let problem = Problem { pairs: self.pairs, rows, settings: self.settings, triangle };
             workspace.qr.solve(&problem, detail, &mut workspace.fit);
             fits.write_qr(index, &workspace.fit);
+        }
+    }
+}
+
+/// Writes the fits that the fast path can be trusted with, and lists the others as hard.
+struct FastPass<'a> {
+    sliding: &'a SlidingOls<'a>,
+    driver: &'a CrossProducts<'a>,
+    ends: &'a [usize],
+    detail: Detail,
+    workspace: &'a mut Workspace,
+    fits: &'a mut Fits,
+}
+
+impl WithSimd for FastPass<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { sliding, driver, ends, detail, workspace, fits } = self;
+        let SlidingOls { pairs, settings, .. } = *sliding;
+        workspace.cursor.forget();
+        let mut index = 0;
+        for ends in ends.chunk_by(|a, b| a / LANES == b / LANES) {
+            let group = driver.group(simd, ends[0] / LANES * LANES, &mut workspace.cursor);
+            let solved = workspace.sweep.solve(simd, group, pairs, settings, detail);
+            let trusted = |end: usize| solved.trusted.0[end % LANES] > 0.0;
+            for run in ends.chunk_by(|&a, &b| a + 1 == b && trusted(a) == trusted(b)) {
+                let lane = run[0] % LANES;
+                if !trusted(run[0]) {
+                    workspace.hard.extend(index..index + run.len());
+                } else if run.len() == LANES {
+                    // A constant range lets the copies be single stores.
+                    fits.write_lanes(index, solved, 0..LANES, settings.intercept);
+                } else {
+                    fits.write_lanes(index, solved, lane..lane + run.len(), settings.intercept);
+                }
+                index += run.len();
+            }
         }
     }
 }

@@ -1,0 +1,343 @@
+//! The driver that supplies every window's cross-products, without ever subtracting a row.
+//!
+//! Windows come in *groups* of eight consecutive ends, one to a lane, counted from the first pair.
+//! The rows that all eight share are the group's *core*, and each window has up to seven more.
+//!
+//! *Anchors* are spaced so that every core holds one. A core's cross-products are then the sum of
+//! two *arms*: running sums that start at the anchor and move away from it, backwards and forwards.
+//! Both are taken about a row next to the anchor, which is inside every window that uses them.
+
+use std::ops::Range;
+
+use bytemuck::cast_slice_mut;
+use pulp::{Simd, WithSimd};
+use rayon::prelude::*;
+
+use super::Pairs;
+use super::lanes::{Arithmetic, LANES, Lanes, packed};
+use super::vector::refill;
+use crate::Span;
+
+/// An arm advances by steps of eight rows, and has a shared checkpoint after each so many steps.
+const STAGE_STEPS: usize = 32;
+/// The most rows that a window has outside its group's core.
+const FRINGE: usize = LANES - 1;
+/// Fewer stages than this are not worth sharing between threads.
+const STAGES_PER_TASK: usize = 64;
+
+/// The cross-products of eight consecutive windows, whose columns are the terms and then the target.
+#[derive(Default)]
+pub(super) struct Group {
+    /// The end of the window in lane 0.
+    pub(super) first_end: usize,
+    /// How many pairs each window has.
+    pub(super) pairs: Lanes,
+    /// What was subtracted from each column: zero if there is no intercept.
+    pub(super) shifts: Vec<f64>,
+    /// A packed symmetric matrix. Lanes whose windows pass the last pair hold nonsense.
+    pub(super) products: Vec<Lanes>,
+}
+
+/// One thread's place in the pairs.
+#[derive(Default)]
+pub(super) struct Cursor {
+    group: Group,
+    backward: Stage,
+    forward: Stage,
+    fringe: Vec<[Lanes; FRINGE]>,
+}
+
+impl Cursor {
+    /// Must be called before use with another driver.
+    pub(super) fn forget(&mut self) {
+        (self.backward.place, self.forward.place) = (None, None);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Arm {
+    anchor: usize,
+    backward: bool,
+}
+
+/// An arm's running sums from one checkpoint on.
+#[derive(Default)]
+struct Stage {
+    /// The arm, and which of its stages this is.
+    place: Option<(Arm, usize)>,
+    steps: usize,
+    /// The sum at the checkpoint and after each of `steps`. A sum is a lower triangle whose rows are
+    /// padded to whole [`Lanes`].
+    sums: Vec<Lanes>,
+    /// One step's rows, shifted: eight columns of all eight rows at a time.
+    rows: Vec<[Lanes; LANES]>,
+}
+
+pub(super) struct CrossProducts<'a> {
+    pairs: Pairs<'a>,
+    intercept: bool,
+    /// The number of columns.
+    order: usize,
+    /// The size of one of a [`Stage`]'s sums.
+    sum_len: usize,
+    /// The window's length. One that never fills is as good as endless.
+    length: usize,
+    anchor_spacing: usize,
+    /// The rows in a backward arm's first step, after which its steps end where cores start.
+    first_step: usize,
+    stages_per_arm: usize,
+    /// The sum at the end of each whole stage, for the arms in the order of their rows.
+    checkpoints: Vec<Lanes>,
+}
+
+impl<'a> CrossProducts<'a> {
+    /// `None` if the windows are too short for a group to have a core.
+    pub(super) fn new(pairs: Pairs<'a>, span: Span, intercept: bool) -> Option<Self> {
+        const ENDLESS: usize = usize::MAX / 2;
+        let length = match span {
+            Span::Rolling(length) => length.min(ENDLESS),
+            Span::Expanding => ENDLESS,
+        };
+        let whole_steps = length.checked_sub(LANES)? / LANES;
+        let order = usize::from(intercept) + pairs.features.len() + 1;
+        let mut driver = Self {
+            pairs,
+            intercept,
+            order,
+            sum_len: (0..order).map(|row| row / LANES + 1).sum(),
+            length,
+            anchor_spacing: (whole_steps + 1) * LANES,
+            first_step: length - FRINGE - whole_steps * LANES,
+            stages_per_arm: (whole_steps + 1).min(pairs.target.len() / LANES) / STAGE_STEPS,
+            checkpoints: Vec::new(),
+        };
+        if driver.stages_per_arm > 0 {
+            driver.checkpoints = driver.sum_stages();
+        }
+        Some(driver)
+    }
+
+    /// The group whose first window ends at `first_end`, a multiple of eight within the pairs.
+    #[inline(always)]
+    pub(super) fn group<'c, S: Simd>(
+        &self,
+        simd: S,
+        first_end: usize,
+        cursor: &'c mut Cursor,
+    ) -> &'c Group {
+        let Cursor { group, backward, forward, fringe } = cursor;
+        let anchor = first_end - first_end % self.anchor_spacing;
+        let forward_steps = (first_end - anchor) / LANES;
+        let backward_steps =
+            (self.anchor_spacing / LANES - forward_steps) * usize::from(anchor > 0);
+        let after = self.sum(simd, Arm { anchor, backward: false }, forward_steps, forward);
+        let before = self.sum(simd, Arm { anchor, backward: true }, backward_steps, backward);
+
+        let (ends, length) = (Lanes::splat(first_end as f64), Lanes::splat(self.length as f64));
+        let ends = simd.add(ends, Lanes::INDEX);
+        group.first_end = first_end;
+        group.pairs = simd.if_less(ends, length, ends, length);
+        group.shifts.resize(self.order, 0.0);
+        group.products.resize(packed(self.order, 0), Lanes::ZERO);
+        fringe.resize(self.order, [Lanes::ZERO; FRINGE]);
+        self.load_fringe(simd, anchor, group, fringe);
+
+        let mut core = before.iter().zip(after);
+        for (row, left) in fringe.iter().enumerate() {
+            let products = group.products[packed(row, 0)..][..=row].chunks_mut(LANES);
+            for ((products, right), (&before, &after)) in
+                products.zip(fringe.chunks(LANES)).zip(&mut core)
+            {
+                let core = simd.add(before, after);
+                for ((product, right), &core) in products.iter_mut().zip(right).zip(&core.0) {
+                    let mut sum = simd.mul(left[0], right[0]);
+                    for slot in 1..FRINGE {
+                        sum = simd.add_product(sum, left[slot], right[slot]);
+                    }
+                    *product = simd.add(sum, Lanes::splat(core));
+                }
+            }
+        }
+        group
+    }
+
+    #[inline(always)]
+    fn column(&self, column: usize) -> Option<&'a [f64]> {
+        let feature = column.checked_sub(usize::from(self.intercept))?;
+        Some(self.pairs.features.get(feature).copied().unwrap_or(self.pairs.target))
+    }
+
+    #[inline(always)]
+    fn shift(&self, values: &[f64], anchor: usize) -> f64 {
+        if self.intercept { values[anchor.saturating_sub(1)] } else { 0.0 }
+    }
+
+    /// Loads the rows outside the core. Slot `s` holds row `first_end + s` in the lanes whose
+    /// windows reach it, and in the others the row one window's length earlier, if there is one.
+    #[inline(always)]
+    fn load_fringe<S: Simd>(
+        &self,
+        simd: S,
+        anchor: usize,
+        group: &mut Group,
+        fringe: &mut [[Lanes; FRINGE]],
+    ) {
+        for (column, (slots, shift)) in fringe.iter_mut().zip(&mut group.shifts).enumerate() {
+            let values = self.column(column);
+            *shift = values.map_or(0.0, |values| self.shift(values, anchor));
+            for (slot, lanes) in slots.iter_mut().enumerate() {
+                let late = group.first_end + slot;
+                let early = late.wrapping_sub(self.length);
+                let (late, early) = match values {
+                    Some(values) => {
+                        let at = |row| values.get(row).map_or(0.0, |value| value - *shift);
+                        (at(late), at(early))
+                    }
+                    None => (1.0, f64::from(late >= self.length)),
+                };
+                let slot = Lanes::splat(slot as f64);
+                *lanes = simd.if_less(slot, Lanes::INDEX, Lanes::splat(late), Lanes::splat(early));
+            }
+        }
+    }
+
+    /// An arm's sum after so many steps.
+    #[inline(always)]
+    fn sum<'s, S: Simd>(
+        &self,
+        simd: S,
+        arm: Arm,
+        steps: usize,
+        stage: &'s mut Stage,
+    ) -> &'s [Lanes] {
+        let number = steps / STAGE_STEPS;
+        if stage.place != Some((arm, number)) {
+            self.begin(arm, number, stage);
+            if number > 0 {
+                let arms = (2 * (arm.anchor / self.anchor_spacing)) - usize::from(arm.backward);
+                let checkpoint = (arms * self.stages_per_arm + number - 1) * self.sum_len;
+                let checkpoint = &self.checkpoints[checkpoint..][..self.sum_len];
+                stage.sums[..self.sum_len].copy_from_slice(checkpoint);
+            }
+        }
+        self.advance(simd, arm, number, steps % STAGE_STEPS, stage)
+    }
+
+    fn begin(&self, arm: Arm, number: usize, stage: &mut Stage) {
+        stage.place = Some((arm, number));
+        stage.steps = 0;
+        stage.sums.resize(stage.sums.len().max(self.sum_len), Lanes::ZERO);
+        stage.sums[..self.sum_len].fill(Lanes::ZERO);
+        refill(&mut stage.rows, self.order.div_ceil(LANES), [Lanes::ZERO; LANES]);
+    }
+
+    fn step_rows(&self, arm: Arm, step: usize) -> Range<usize> {
+        if arm.backward {
+            let start = arm.anchor - self.first_step - step * LANES;
+            start..arm.anchor.min(start + LANES)
+        } else {
+            arm.anchor + step * LANES..arm.anchor + (step + 1) * LANES
+        }
+    }
+
+    /// The sum `steps` into the stage that has been begun.
+    #[inline(always)]
+    fn advance<'s, S: Simd>(
+        &self,
+        simd: S,
+        arm: Arm,
+        number: usize,
+        steps: usize,
+        stage: &'s mut Stage,
+    ) -> &'s [Lanes] {
+        stage.sums.resize(stage.sums.len().max((steps + 1) * self.sum_len), Lanes::ZERO);
+        while stage.steps < steps {
+            let rows = self.step_rows(arm, number * STAGE_STEPS + stage.steps);
+            self.load_step(arm.anchor, rows, &mut stage.rows);
+            let sums = &mut stage.sums[stage.steps * self.sum_len..];
+            let (earlier, later) = sums.split_at_mut(self.sum_len);
+            let mut sums = earlier.iter().zip(later);
+            for column in 0..self.order {
+                let (left, lane) = (&stage.rows[column / LANES], column % LANES);
+                for (right, (&earlier, later)) in
+                    stage.rows[..=column / LANES].iter().zip(&mut sums)
+                {
+                    let mut sum = simd.mul(Lanes::splat(left[0].0[lane]), right[0]);
+                    for row in 1..LANES {
+                        sum = simd.add_product(sum, Lanes::splat(left[row].0[lane]), right[row]);
+                    }
+                    *later = simd.add(earlier, sum);
+                }
+            }
+            stage.steps += 1;
+        }
+        &stage.sums[steps * self.sum_len..][..self.sum_len]
+    }
+
+    /// A short step leaves the rest of `loaded` zero: it is the first since [`Self::begin`].
+    #[inline(always)]
+    fn load_step(&self, anchor: usize, rows: Range<usize>, loaded: &mut [[Lanes; LANES]]) {
+        for column in 0..self.order {
+            let (values, shift) = match self.column(column) {
+                Some(values) => (&values[rows.clone()], self.shift(values, anchor)),
+                None => (&Lanes::ONE.0[..rows.len()], 0.0),
+            };
+            for (row, value) in loaded[column / LANES].iter_mut().zip(values) {
+                row.0[column % LANES] = value - shift;
+            }
+        }
+    }
+
+    /// The checkpoints: each stage is summed alone, and then they are accumulated along each arm.
+    fn sum_stages(&self) -> Vec<Lanes> {
+        let arms = 2 * (self.pairs.target.len() / self.anchor_spacing) + 1;
+        let mut sums = vec![Lanes::ZERO; arms * self.stages_per_arm * self.sum_len];
+        let task_len = STAGES_PER_TASK * self.sum_len;
+        let sum_task = |(task, sums)| {
+            pulp::Arch::new().dispatch(SumStages {
+                driver: self,
+                first: task * STAGES_PER_TASK,
+                sums,
+            })
+        };
+        if sums.len() > task_len {
+            sums.par_chunks_mut(task_len).enumerate().for_each(sum_task);
+        } else {
+            sum_task((0, &mut sums));
+        }
+        let sum_len = self.sum_len * LANES;
+        for arm in cast_slice_mut::<_, f64>(&mut sums).chunks_mut(self.stages_per_arm * sum_len) {
+            for entry in sum_len..arm.len() {
+                arm[entry] += arm[entry - sum_len];
+            }
+        }
+        sums
+    }
+}
+
+struct SumStages<'a> {
+    driver: &'a CrossProducts<'a>,
+    first: usize,
+    sums: &'a mut [Lanes],
+}
+
+impl WithSimd for SumStages<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { driver, first, sums } = self;
+        let mut stage = Stage::default();
+        for (index, sum) in (first..).zip(sums.chunks_mut(driver.sum_len)) {
+            let (arm, number) = (index / driver.stages_per_arm, index % driver.stages_per_arm);
+            let anchor = arm.div_ceil(2) * driver.anchor_spacing;
+            let arm = Arm { anchor, backward: arm % 2 == 1 };
+            if driver.step_rows(arm, (number + 1) * STAGE_STEPS - 1).end
+                <= driver.pairs.target.len()
+            {
+                driver.begin(arm, number, &mut stage);
+                sum.copy_from_slice(driver.advance(simd, arm, number, STAGE_STEPS, &mut stage));
+            }
+        }
+    }
+}

@@ -1,0 +1,304 @@
+//! Ordinary least squares from cross-products, one window to a lane: the fast path.
+//!
+//! Sweeping every term of [X y]'[X y] is an LDL' factorisation that inverts as it goes. It leaves
+//! −(X'X)⁻¹ in the leading corner, the estimates in the last row and the residual sum of squares
+//! in the last entry. One more rank-one update takes a term out again.
+
+use pulp::Simd;
+
+use super::cross_products::Group;
+use super::lanes::{Arithmetic, Lanes, packed};
+use super::qr::COLLINEAR;
+use super::sandwich::Sandwich;
+use super::vector::refill;
+use super::{Detail, Errors, OlsSettings, Pairs, Selection};
+
+/// The most that a window may magnify the rounding of its cross-products and still be trusted.
+const MOST_MAGNIFICATION: f64 = 1e6;
+/// The most for the product of the two magnifications, whose root is that of the fitted values.
+const MOST_JOINT_MAGNIFICATION: f64 = 1e10;
+/// The share of a column's squared level that is added to its sum of squares, so that whatever is
+/// within ten times the threshold for collinearity looks too magnified.
+const LEVEL_SHARE: f64 = 100.0 * COLLINEAR * COLLINEAR * MOST_MAGNIFICATION;
+/// With sums of squares between this and its reciprocal, nothing overflows or underflows.
+const LARGEST_SQUARES: f64 = 1e120;
+
+/// The fits of a group. Vectors have an entry per term, NaN where selection dropped it.
+#[derive(Default)]
+pub(super) struct GroupFits {
+    /// 1 where a window's fit is accurate, and 0 where it must be left to QR.
+    pub(super) trusted: Lanes,
+    pub(super) pairs: Lanes,
+    pub(super) degrees_of_freedom: Lanes,
+    pub(super) estimates: Vec<Lanes>,
+    pub(super) std_errors: Vec<Lanes>,
+    pub(super) t_scores: Vec<Lanes>,
+    pub(super) r2: Lanes,
+    pub(super) residual_variance: Lanes,
+}
+
+#[derive(Default)]
+pub(super) struct SweepSolver {
+    terms: usize,
+    /// Packed and symmetric.
+    matrix: Vec<Lanes>,
+    /// For each term, 1 where it is kept and 0 where it is not.
+    kept: Vec<Lanes>,
+    column: Vec<Lanes>,
+    sandwich: Sandwich,
+    fits: GroupFits,
+}
+
+impl SweepSolver {
+    #[inline(always)]
+    pub(super) fn solve<S: Simd>(
+        &mut self,
+        simd: S,
+        group: &Group,
+        pairs: Pairs,
+        settings: &OlsSettings,
+        detail: Detail,
+    ) -> &GroupFits {
+        self.terms = group.shifts.len() - 1;
+        refill(&mut self.kept, self.terms, Lanes::ONE);
+        self.column.resize(self.terms + 1, Lanes::ZERO);
+        self.fits.trusted = Lanes::ONE;
+        self.fits.pairs = group.pairs;
+        self.fits.degrees_of_freedom = simd.sub(group.pairs, Lanes::splat(self.terms as f64));
+        self.sweep_kept(simd, group);
+        self.judge_accuracy(simd, group);
+        if self.fits.trusted.0 == Lanes::ZERO.0 {
+            return &self.fits;
+        }
+        if settings.selection != Selection::None && self.select(simd, group, pairs, settings) {
+            // Afresh, so that the terms that went leave no rounding behind.
+            self.sweep_kept(simd, group);
+        }
+        self.write_estimates(simd, group, settings);
+        if detail > Detail::Estimates {
+            self.write_errors(simd, group, pairs, settings);
+        }
+        &self.fits
+    }
+
+    /// Leaves zeros in the rows and columns of the terms that are not kept.
+    #[inline(always)]
+    fn sweep_kept<S: Simd>(&mut self, simd: S, group: &Group) {
+        self.matrix.clone_from(&group.products);
+        for (term, &kept) in self.kept.iter().enumerate() {
+            if kept.0 == Lanes::ZERO.0 {
+                (0..=self.terms).for_each(|other| self.matrix[packed(term, other)] = Lanes::ZERO);
+                continue;
+            }
+            let pivot = self.matrix[packed(term, term)];
+            let reciprocal = simd.div(kept, pivot);
+            let dropped = simd.sub(Lanes::ONE, kept);
+            let sound = simd.if_less(Lanes::ZERO, pivot, Lanes::ONE, dropped);
+            self.fits.trusted = simd.mul(self.fits.trusted, sound);
+            let reciprocal = simd.if_less(Lanes::ZERO, kept, reciprocal, Lanes::ZERO);
+            // With a zero row and −1 here, the one update also writes the pivot's own row.
+            for (other, value) in self.column.iter_mut().enumerate() {
+                *value = std::mem::take(&mut self.matrix[packed(term, other)]);
+            }
+            self.column[term] = Lanes::splat(-1.0);
+            simd.sub_outer_product(&mut self.matrix, reciprocal, &self.column);
+        }
+    }
+
+    /// Rounding is magnified in the estimates by the variance inflation factors, and in the
+    /// residual sum of squares by the size of the sums that cancel to give it.
+    #[inline(always)]
+    fn judge_accuracy<S: Simd>(&mut self, simd: S, group: &Group) {
+        let mut trusted = self.fits.trusted;
+        let (mut inflation, mut cancelled) = (Lanes::ZERO, Lanes::ZERO);
+        for (column, shift) in group.shifts.iter().enumerate() {
+            let squares = group.products[packed(column, column)];
+            trusted =
+                simd.if_less(Lanes::splat(1.0 / LARGEST_SQUARES), squares, trusted, Lanes::ZERO);
+            trusted = simd.if_less(squares, Lanes::splat(LARGEST_SQUARES), trusted, Lanes::ZERO);
+            let level = Lanes::splat(LEVEL_SHARE * shift * shift);
+            let squares = simd.add_product(squares, level, group.pairs);
+            if column < self.terms {
+                let estimate = self.matrix[packed(self.terms, column)];
+                inflation =
+                    simd.sub_product(inflation, squares, self.matrix[packed(column, column)]);
+                cancelled = simd.add_product(cancelled, simd.mul(estimate, estimate), squares);
+            } else {
+                cancelled = simd.add(cancelled, squares);
+            }
+        }
+        let most = Lanes::splat(MOST_MAGNIFICATION);
+        trusted = simd.if_less(inflation, most, trusted, Lanes::ZERO);
+        let allowed = simd.div(Lanes::splat(MOST_JOINT_MAGNIFICATION), inflation);
+        let allowed = simd.mul(simd.if_less(allowed, most, allowed, most), self.residual_squares());
+        trusted = simd.if_less(cancelled, allowed, trusted, Lanes::ZERO);
+        let freedom = self.fits.degrees_of_freedom;
+        self.fits.trusted = simd.if_less(Lanes::ZERO, freedom, trusted, Lanes::ZERO);
+    }
+
+    #[inline(always)]
+    fn residual_squares(&self) -> Lanes {
+        self.matrix[packed(self.terms, self.terms)]
+    }
+
+    /// The variance of a feature's estimate: classic, or from the sandwich if it is `robust`.
+    #[inline(always)]
+    fn variance<S: Simd>(&mut self, simd: S, term: usize, robust: bool) -> Lanes {
+        if !robust {
+            return simd
+                .mul(simd.neg(self.matrix[packed(term, term)]), self.fits.residual_variance);
+        }
+        for (other, weight) in self.column.iter_mut().enumerate() {
+            *weight = self.matrix[packed(term, other)];
+        }
+        self.sandwich.variance(simd, &self.column[..self.terms])
+    }
+
+    #[inline(always)]
+    fn estimate_noise<S: Simd>(
+        &mut self,
+        simd: S,
+        group: &Group,
+        pairs: Pairs,
+        lags: Option<usize>,
+    ) {
+        self.fits.residual_variance =
+            simd.div(self.residual_squares(), self.fits.degrees_of_freedom);
+        if let Some(lags) = lags {
+            let slopes = &self.matrix[packed(self.terms, 0)..][..self.terms];
+            self.sandwich.estimate(simd, group, pairs, slopes, lags);
+        }
+    }
+
+    /// Backward selection in every lane at once. Returns whether any term went.
+    #[inline(always)]
+    fn select<S: Simd>(
+        &mut self,
+        simd: S,
+        group: &Group,
+        pairs: Pairs,
+        settings: &OlsSettings,
+    ) -> bool {
+        let lags = settings.selection_lags();
+        let mut bar_per_freedom = Lanes::ZERO;
+        for (bar, &pairs) in bar_per_freedom.0.iter_mut().zip(&group.pairs.0) {
+            *bar = settings.selection.bar_per_freedom(pairs);
+        }
+        let fixed_bar = Lanes::splat(settings.selection.fixed_bar());
+        let mut active = self.fits.trusted;
+        let mut changed = false;
+        loop {
+            self.estimate_noise(simd, group, pairs, lags);
+            let mut least =
+                simd.add_product(fixed_bar, bar_per_freedom, self.fits.degrees_of_freedom);
+            let mut weakest = Lanes::splat(-1.0);
+            for term in (0..self.terms).rev() {
+                if self.kept[term].0 != Lanes::ZERO.0 && settings.may_drop(term) {
+                    let estimate = self.matrix[packed(self.terms, term)];
+                    let variance = self.variance(simd, term, lags.is_some());
+                    let t_squared = simd.div(simd.mul(estimate, estimate), variance);
+                    let t_squared =
+                        simd.if_less(Lanes::ZERO, self.kept[term], t_squared, Lanes::NAN);
+                    weakest = simd.if_less(t_squared, least, Lanes::splat(term as f64), weakest);
+                    least = simd.if_less(t_squared, least, t_squared, least);
+                }
+            }
+            active = simd.if_less(weakest, Lanes::ZERO, Lanes::ZERO, active);
+            if active.0 == Lanes::ZERO.0 {
+                return changed;
+            }
+            self.remove(simd, weakest, active);
+            changed = true;
+        }
+    }
+
+    /// Takes out a different term in each active lane.
+    #[inline(always)]
+    fn remove<S: Simd>(&mut self, simd: S, terms: Lanes, active: Lanes) {
+        let mut pivot = Lanes::ONE;
+        for term in 0..self.terms {
+            let distance = simd.sub(terms, Lanes::splat(term as f64));
+            let chosen = simd.if_less(simd.mul(distance, distance), active, active, Lanes::ZERO);
+            if chosen.0 == Lanes::ZERO.0 {
+                continue;
+            }
+            self.kept[term] = simd.sub(self.kept[term], chosen);
+            pivot = simd.if_less(Lanes::ZERO, chosen, self.matrix[packed(term, term)], pivot);
+            for (other, value) in self.column.iter_mut().enumerate() {
+                *value =
+                    simd.if_less(Lanes::ZERO, chosen, self.matrix[packed(term, other)], *value);
+            }
+        }
+        simd.sub_outer_product(&mut self.matrix, simd.div(active, pivot), &self.column);
+        self.fits.degrees_of_freedom = simd.add(self.fits.degrees_of_freedom, active);
+    }
+
+    #[inline(always)]
+    fn write_estimates<S: Simd>(&mut self, simd: S, group: &Group, settings: &OlsSettings) {
+        self.fits.estimates.resize(self.terms, Lanes::ZERO);
+        let slopes = &self.matrix[packed(self.terms, 0)..][..self.terms];
+        let mut unshift = Lanes::splat(group.shifts[self.terms]);
+        for (term, &slope) in slopes.iter().enumerate() {
+            unshift = simd.sub_product(unshift, slope, Lanes::splat(group.shifts[term]));
+            self.fits.estimates[term] =
+                simd.if_less(Lanes::ZERO, self.kept[term], slope, Lanes::NAN);
+        }
+        if settings.intercept {
+            self.fits.estimates[0] = simd.add(slopes[0], unshift);
+        }
+    }
+
+    #[inline(always)]
+    fn write_errors<S: Simd>(
+        &mut self,
+        simd: S,
+        group: &Group,
+        pairs: Pairs,
+        settings: &OlsSettings,
+    ) {
+        let lags = match settings.errors {
+            Errors::Classic => None,
+            Errors::NeweyWest { lags } => Some(lags),
+        };
+        self.estimate_noise(simd, group, pairs, lags);
+        self.fits.std_errors.resize(self.terms, Lanes::ZERO);
+        self.fits.t_scores.resize(self.terms, Lanes::ZERO);
+        for term in 0..self.terms {
+            let variance = if term < settings.first_feature() {
+                self.intercept_variance(simd, group, lags.is_some())
+            } else {
+                self.variance(simd, term, lags.is_some())
+            };
+            let error = simd.if_less(Lanes::ZERO, self.kept[term], simd.sqrt(variance), Lanes::NAN);
+            self.fits.std_errors[term] = error;
+            let t_score = simd.div(self.fits.estimates[term], error);
+            self.fits.t_scores[term] = simd.if_less(Lanes::ZERO, error, t_score, Lanes::NAN);
+        }
+        let mut total = group.products[packed(self.terms, self.terms)];
+        if settings.intercept {
+            let sum = group.products[packed(self.terms, 0)];
+            total = simd.sub_product(total, simd.mul(sum, simd.div(Lanes::ONE, group.pairs)), sum);
+        }
+        self.fits.r2 = simd.div(simd.sub(total, self.residual_squares()), total);
+    }
+
+    /// The intercept is the fitted value where every feature is zero.
+    #[inline(always)]
+    fn intercept_variance<S: Simd>(&mut self, simd: S, group: &Group, robust: bool) -> Lanes {
+        let at_zero = |term: usize| Lanes::splat(if term == 0 { 1.0 } else { -group.shifts[term] });
+        let weights = &mut self.column[..self.terms];
+        if !robust {
+            weights.iter_mut().enumerate().for_each(|(term, weight)| *weight = at_zero(term));
+            let leverage = simd.neg(simd.quadratic_form(&self.matrix, weights));
+            return simd.mul(leverage, self.fits.residual_variance);
+        }
+        for (term, weight) in weights.iter_mut().enumerate() {
+            *weight = Lanes::ZERO;
+            for other in 0..self.terms {
+                *weight =
+                    simd.add_product(*weight, self.matrix[packed(term, other)], at_zero(other));
+            }
+        }
+        self.sandwich.variance(simd, weights)
+    }
+}
