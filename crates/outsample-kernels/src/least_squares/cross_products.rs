@@ -143,18 +143,14 @@ impl<'a> CrossProducts<'a> {
         self.load_fringe(simd, anchor, group, fringe);
 
         let mut core = before.iter().zip(after);
-        for (row, left) in fringe.iter().enumerate() {
+        for (row, &left) in fringe.iter().enumerate() {
             let products = group.products[packed(row, 0)..][..=row].chunks_mut(LANES);
             for ((products, right), (&before, &after)) in
                 products.zip(fringe.chunks(LANES)).zip(&mut core)
             {
                 let core = simd.add(before, after);
                 for ((product, right), &core) in products.iter_mut().zip(right).zip(&core.0) {
-                    let mut sum = simd.mul(left[0], right[0]);
-                    for slot in 1..FRINGE {
-                        sum = simd.add_product(sum, left[slot], right[slot]);
-                    }
-                    *product = simd.add(sum, Lanes::splat(core));
+                    *product = simd.add(simd.dot(&left, right), Lanes::splat(core));
                 }
             }
         }
@@ -182,21 +178,23 @@ impl<'a> CrossProducts<'a> {
         group: &mut Group,
         fringe: &mut [[Lanes; FRINGE]],
     ) {
+        let first_early = group.first_end.wrapping_sub(self.length);
         for (column, (slots, shift)) in fringe.iter_mut().zip(&mut group.shifts).enumerate() {
-            let values = self.column(column);
-            *shift = values.map_or(0.0, |values| self.shift(values, anchor));
+            let (late, early);
+            if let Some(values) = self.column(column) {
+                *shift = self.shift(values, anchor);
+                late = fringe_rows(values, group.first_end, *shift);
+                early = fringe_rows(values, first_early, *shift);
+            } else {
+                *shift = 0.0;
+                late = [1.0; FRINGE];
+                early =
+                    std::array::from_fn(|slot| f64::from(group.first_end + slot >= self.length));
+            }
             for (slot, lanes) in slots.iter_mut().enumerate() {
-                let late = group.first_end + slot;
-                let early = late.wrapping_sub(self.length);
-                let (late, early) = match values {
-                    Some(values) => {
-                        let at = |row| values.get(row).map_or(0.0, |value| value - *shift);
-                        (at(late), at(early))
-                    }
-                    None => (1.0, f64::from(late >= self.length)),
-                };
-                let slot = Lanes::splat(slot as f64);
-                *lanes = simd.if_less(slot, Lanes::INDEX, Lanes::splat(late), Lanes::splat(early));
+                let (late, early) = (Lanes::splat(late[slot]), Lanes::splat(early[slot]));
+                let values = simd.if_less(Lanes::splat(slot as f64), Lanes::INDEX, late, early);
+                *lanes = simd.sub(values, Lanes::splat(*shift));
             }
         }
     }
@@ -312,6 +310,17 @@ impl<'a> CrossProducts<'a> {
             }
         }
         sums
+    }
+}
+
+/// The values from row `first` on, which may have wrapped below zero, with `absent` outside them.
+#[inline(always)]
+fn fringe_rows(values: &[f64], first: usize, absent: f64) -> [f64; FRINGE] {
+    match values.get(first..).and_then(<[f64]>::first_chunk) {
+        Some(&rows) => rows,
+        None => {
+            std::array::from_fn(|slot| *values.get(first.wrapping_add(slot)).unwrap_or(&absent))
+        }
     }
 }
 

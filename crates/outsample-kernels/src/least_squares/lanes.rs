@@ -23,6 +23,12 @@ impl Lanes {
     pub(super) const fn splat(value: f64) -> Self {
         Self([value; LANES])
     }
+
+    /// Whether every lane is +0.
+    #[inline(always)]
+    pub(super) fn is_zero(self) -> bool {
+        self.0.iter().fold(0, |bits, value| bits | value.to_bits()) == 0
+    }
 }
 
 /// Where entry (`row`, `column`) of a symmetric matrix lies when its lower triangle is stored by row.
@@ -30,6 +36,16 @@ impl Lanes {
 pub(super) fn packed(row: usize, column: usize) -> usize {
     let (row, column) = (row.max(column), row.min(column));
     row * (row + 1) / 2 + column
+}
+
+/// Where each entry of one row of a packed symmetric matrix lies.
+#[inline(always)]
+pub(super) fn packed_row(row: usize) -> impl Iterator<Item = usize> {
+    (0..).scan(packed(row, 0), move |next, column| {
+        let place = *next;
+        *next += if column < row { 1 } else { column + 1 };
+        Some(place)
+    })
 }
 
 /// Defines a method on [`Lanes`] from its effect on one register.
@@ -80,17 +96,39 @@ pub(super) trait Arithmetic: Simd {
         sum
     }
 
-    /// Subtracts `scale` × vv' from a packed symmetric matrix.
+    /// Subtracts `scale` × vv' from a packed symmetric matrix, for `N` scales and vectors at once.
     #[inline(always)]
-    fn sub_outer_product(self, mut matrix: &mut [Lanes], scale: Lanes, vector: &[Lanes]) {
-        for (row, &value) in vector.iter().enumerate() {
+    fn sub_outer_products<const N: usize>(
+        self,
+        mut matrix: &mut [Lanes],
+        scales: [Lanes; N],
+        vectors: &[[Lanes; N]],
+    ) {
+        for (row, values) in vectors.iter().enumerate() {
             let entries;
             (entries, matrix) = matrix.split_at_mut(row + 1);
-            let factor = self.mul(value, scale);
-            for (entry, &other) in entries.iter_mut().zip(vector) {
-                *entry = self.sub_product(*entry, factor, other);
+            let mut factors = scales;
+            for (factor, &value) in factors.iter_mut().zip(values) {
+                *factor = self.mul(*factor, value);
+            }
+            for (entry, others) in entries.iter_mut().zip(vectors) {
+                let mut rest = *entry;
+                for (&factor, &other) in factors.iter().zip(others) {
+                    rest = self.sub_product(rest, factor, other);
+                }
+                *entry = rest;
             }
         }
+    }
+
+    /// The sum of the products of `left` and `right`.
+    #[inline(always)]
+    fn dot<const N: usize>(self, left: &[Lanes; N], right: &[Lanes; N]) -> Lanes {
+        let mut sum = self.mul(left[0], right[0]);
+        for place in 1..N {
+            sum = self.add_product(sum, left[place], right[place]);
+        }
+        sum
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use bytemuck::{cast_slice, cast_slice_mut};
+use memmap2::MmapMut;
 use rayon::prelude::*;
 
 use super::{Detail, Fits, OlsSettings, Pairs, SlidingOls, Workspace};
@@ -11,31 +13,38 @@ use crate::Span;
 const TASK_ROWS: usize = 2000;
 
 /// The result of [`rolling_ols`]: slices with an entry per row. Term 0 is the intercept.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct RollingOls {
+    rows: usize,
     terms: usize,
-    columns: Vec<Vec<f64>>,
+    /// Every term's coefficients, then their standard errors, then their t-scores, then R².
+    columns: MmapMut,
 }
 
 impl RollingOls {
     /// A term's coefficients.
     pub fn params(&self, term: usize) -> &[f64] {
-        &self.columns[..self.terms][term]
+        self.column(0, term)
     }
 
     /// A term's classic standard errors.
     pub fn std_errors(&self, term: usize) -> &[f64] {
-        &self.columns[self.terms..2 * self.terms][term]
+        self.column(1, term)
     }
 
     /// A term's t-scores.
     pub fn t_scores(&self, term: usize) -> &[f64] {
-        &self.columns[2 * self.terms..3 * self.terms][term]
+        self.column(2, term)
     }
 
     /// R².
     pub fn r2(&self) -> &[f64] {
-        &self.columns[3 * self.terms]
+        self.column(3, 0)
+    }
+
+    fn column(&self, kind: usize, term: usize) -> &[f64] {
+        assert!(term < self.terms, "there is no term {term}");
+        &cast_slice(&self.columns)[(kind * self.terms + term) * self.rows..][..self.rows]
     }
 }
 
@@ -80,16 +89,24 @@ pub fn rolling_ols(target: &[f64], features: &[&[f64]], span: Span) -> RollingOl
 
     let settings = OlsSettings::default();
     let sliding = SlidingOls::new(pairs, span, &settings);
-    // Zeros come untouched from the system, so the threads share the cost of first writing them.
-    let mut columns: Vec<_> = (0..=3 * terms).map(|_| vec![0.0; len]).collect();
+    let mut columns = allocate((3 * terms + 1) * len);
     let mut tasks: Vec<Vec<&mut [f64]>> = (0..len.div_ceil(TASK_ROWS)).map(|_| vec![]).collect();
-    for column in &mut columns {
+    for column in cast_slice_mut(&mut columns).chunks_mut(len.max(1)) {
         tasks.iter_mut().zip(column.chunks_mut(TASK_ROWS)).for_each(|(task, part)| task.push(part));
     }
     tasks.into_par_iter().enumerate().for_each_init(Task::default, |task, (number, parts)| {
         task.run(&sliding, task_rows(number, len).map(window_end), parts);
     });
-    RollingOls { terms, columns }
+    RollingOls { rows: len, terms, columns }
+}
+
+/// Room for `len` numbers. On small pages, first touching the results costs as much as fitting.
+fn allocate(len: usize) -> MmapMut {
+    let memory = MmapMut::map_anon(len * size_of::<f64>()).expect("out of memory for the results");
+    // Only a hint: a system without huge pages refuses it and works as before.
+    #[cfg(target_os = "linux")]
+    let _ = memory.advise(memmap2::Advice::HugePage);
+    memory
 }
 
 fn task_rows(task: usize, len: usize) -> Range<usize> {

@@ -72,11 +72,7 @@ impl Sandwich {
             for (term, left) in self.moving_sums.iter().enumerate() {
                 let entries = &mut self.middle[packed(term, 0)..][..=term];
                 for (entry, right) in entries.iter_mut().zip(&self.moving_sums) {
-                    let mut sum = simd.mul(left[0], right[0]);
-                    for row in 1..BATCH {
-                        sum = simd.add_product(sum, left[row], right[row]);
-                    }
-                    *entry = simd.add(*entry, sum);
+                    *entry = simd.add(*entry, simd.dot(left, right));
                 }
             }
         }

@@ -7,7 +7,7 @@
 use pulp::Simd;
 
 use super::cross_products::Group;
-use super::lanes::{Arithmetic, Lanes, packed};
+use super::lanes::{Arithmetic, Lanes, packed, packed_row};
 use super::qr::COLLINEAR;
 use super::sandwich::Sandwich;
 use super::vector::refill;
@@ -22,6 +22,8 @@ const MOST_JOINT_MAGNIFICATION: f64 = 1e10;
 const LEVEL_SHARE: f64 = 100.0 * COLLINEAR * COLLINEAR * MOST_MAGNIFICATION;
 /// With sums of squares between this and its reciprocal, nothing overflows or underflows.
 const LARGEST_SQUARES: f64 = 1e120;
+/// Terms swept in one pass over the matrix.
+const BLOCK: usize = 4;
 
 /// The fits of a group. Vectors have an entry per term, NaN where selection dropped it.
 #[derive(Default)]
@@ -44,6 +46,8 @@ pub(super) struct SweepSolver {
     matrix: Vec<Lanes>,
     /// For each term, 1 where it is kept and 0 where it is not.
     kept: Vec<Lanes>,
+    /// The rows being swept, interleaved.
+    pivot_rows: Vec<Lanes>,
     column: Vec<Lanes>,
     sandwich: Sandwich,
     fits: GroupFits,
@@ -62,12 +66,13 @@ impl SweepSolver {
         self.terms = group.shifts.len() - 1;
         refill(&mut self.kept, self.terms, Lanes::ONE);
         self.column.resize(self.terms + 1, Lanes::ZERO);
+        self.pivot_rows.resize(BLOCK * (self.terms + 1), Lanes::ZERO);
         self.fits.trusted = Lanes::ONE;
         self.fits.pairs = group.pairs;
         self.fits.degrees_of_freedom = simd.sub(group.pairs, Lanes::splat(self.terms as f64));
         self.sweep_kept(simd, group);
         self.judge_accuracy(simd, group);
-        if self.fits.trusted.0 == Lanes::ZERO.0 {
+        if self.fits.trusted.is_zero() {
             return &self.fits;
         }
         if settings.selection != Selection::None && self.select(simd, group, pairs, settings) {
@@ -85,24 +90,46 @@ impl SweepSolver {
     #[inline(always)]
     fn sweep_kept<S: Simd>(&mut self, simd: S, group: &Group) {
         self.matrix.clone_from(&group.products);
-        for (term, &kept) in self.kept.iter().enumerate() {
-            if kept.0 == Lanes::ZERO.0 {
-                (0..=self.terms).for_each(|other| self.matrix[packed(term, other)] = Lanes::ZERO);
-                continue;
-            }
-            let pivot = self.matrix[packed(term, term)];
-            let reciprocal = simd.div(kept, pivot);
-            let dropped = simd.sub(Lanes::ONE, kept);
-            let sound = simd.if_less(Lanes::ZERO, pivot, Lanes::ONE, dropped);
-            self.fits.trusted = simd.mul(self.fits.trusted, sound);
-            let reciprocal = simd.if_less(Lanes::ZERO, kept, reciprocal, Lanes::ZERO);
-            // With a zero row and −1 here, the one update also writes the pivot's own row.
-            for (other, value) in self.column.iter_mut().enumerate() {
-                *value = std::mem::take(&mut self.matrix[packed(term, other)]);
-            }
-            self.column[term] = Lanes::splat(-1.0);
-            simd.sub_outer_product(&mut self.matrix, reciprocal, &self.column);
+        let mut term = 0;
+        while term < self.terms {
+            term += match self.terms - term {
+                1 => self.sweep::<S, 1>(simd, term),
+                2 => self.sweep::<S, 2>(simd, term),
+                3 => self.sweep::<S, 3>(simd, term),
+                _ => self.sweep::<S, BLOCK>(simd, term),
+            };
         }
+    }
+
+    /// Sweeps `N` terms from `first` on in one pass over the matrix, and returns `N`.
+    #[inline(always)]
+    fn sweep<S: Simd, const N: usize>(&mut self, simd: S, first: usize) -> usize {
+        let matrix = &mut self.matrix[..];
+        let rows = &mut self.pivot_rows.as_chunks_mut::<N>().0[..=self.terms];
+        let mut reciprocals = [Lanes::ZERO; N];
+        for (place, term) in (first..first + N).enumerate() {
+            // The term's row moves out of the matrix, and takes the updates still pending with it.
+            let mut pending = [Lanes::ZERO; N];
+            for earlier in 0..place {
+                pending[earlier] = simd.mul(rows[term][earlier], reciprocals[earlier]);
+            }
+            for (values, entry) in rows.iter_mut().zip(packed_row(term)) {
+                let mut value = std::mem::take(&mut matrix[entry]);
+                for earlier in 0..place {
+                    value = simd.sub_product(value, pending[earlier], values[earlier]);
+                }
+                values[place] = value;
+            }
+            let (pivot, kept) = (rows[term][place], self.kept[term]);
+            // With −1 in place of the pivot, the same update writes the term's new row.
+            rows[term] = [Lanes::ZERO; N];
+            rows[term][place] = Lanes::splat(-1.0);
+            let pivot = simd.if_less(Lanes::ZERO, kept, pivot, Lanes::ONE);
+            self.fits.trusted = simd.if_less(Lanes::ZERO, pivot, self.fits.trusted, Lanes::ZERO);
+            reciprocals[place] = simd.div(kept, pivot);
+        }
+        simd.sub_outer_products(matrix, reciprocals, rows);
+        N
     }
 
     /// Rounding is magnified in the estimates by the variance inflation factors, and in the
@@ -193,7 +220,7 @@ impl SweepSolver {
                 simd.add_product(fixed_bar, bar_per_freedom, self.fits.degrees_of_freedom);
             let mut weakest = Lanes::splat(-1.0);
             for term in (0..self.terms).rev() {
-                if self.kept[term].0 != Lanes::ZERO.0 && settings.may_drop(term) {
+                if settings.may_drop(term) {
                     let estimate = self.matrix[packed(self.terms, term)];
                     let variance = self.variance(simd, term, lags.is_some());
                     let t_squared = simd.div(simd.mul(estimate, estimate), variance);
@@ -204,7 +231,7 @@ impl SweepSolver {
                 }
             }
             active = simd.if_less(weakest, Lanes::ZERO, Lanes::ZERO, active);
-            if active.0 == Lanes::ZERO.0 {
+            if active.is_zero() {
                 return changed;
             }
             self.remove(simd, weakest, active);
@@ -215,21 +242,21 @@ impl SweepSolver {
     /// Takes out a different term in each active lane.
     #[inline(always)]
     fn remove<S: Simd>(&mut self, simd: S, terms: Lanes, active: Lanes) {
+        let (matrix, column) = (&mut self.matrix[..], &mut self.column[..]);
         let mut pivot = Lanes::ONE;
-        for term in 0..self.terms {
+        for (term, kept) in self.kept.iter_mut().enumerate() {
             let distance = simd.sub(terms, Lanes::splat(term as f64));
             let chosen = simd.if_less(simd.mul(distance, distance), active, active, Lanes::ZERO);
-            if chosen.0 == Lanes::ZERO.0 {
+            if chosen.is_zero() {
                 continue;
             }
-            self.kept[term] = simd.sub(self.kept[term], chosen);
-            pivot = simd.if_less(Lanes::ZERO, chosen, self.matrix[packed(term, term)], pivot);
-            for (other, value) in self.column.iter_mut().enumerate() {
-                *value =
-                    simd.if_less(Lanes::ZERO, chosen, self.matrix[packed(term, other)], *value);
+            *kept = simd.sub(*kept, chosen);
+            pivot = simd.if_less(Lanes::ZERO, chosen, matrix[packed(term, term)], pivot);
+            for (value, entry) in column.iter_mut().zip(packed_row(term)) {
+                *value = simd.if_less(Lanes::ZERO, chosen, matrix[entry], *value);
             }
         }
-        simd.sub_outer_product(&mut self.matrix, simd.div(active, pivot), &self.column);
+        simd.sub_outer_products(matrix, [simd.div(active, pivot)], column.as_chunks().0);
         self.fits.degrees_of_freedom = simd.add(self.fits.degrees_of_freedom, active);
     }
 
