@@ -6,6 +6,6 @@ mod table;
 mod time;
 
 pub use error::{Error, ErrorKind, Result, closest};
-pub use source::{Decimal, ReadOptions};
+pub use source::{Decimal, ReadOptions, Repeated};
 pub use table::{Column, Dating, EntityRows, Table, UnreadableColumn};
 pub use time::{Period, Stamp};

@@ -13,6 +13,16 @@ pub enum Decimal {
     Comma,
 }
 
+/// Which of several rows that share a date, and disagree, is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Repeated {
+    /// The one nearest the top of the file.
+    First,
+    /// The one nearest the bottom.
+    Last,
+}
+
 /// The keys of a `[[data]]` section that settle what a file leaves ambiguous.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct ReadOptions {
@@ -20,7 +30,7 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// The header of the date column, or `none`: the rows have no dates and are oldest first.
     pub date: Option<String>,
-    /// `day-first`, `month-first`, or a pattern such as `%d/%m/%Y`.
+    /// `day-first`, `month-first`, `year-first`, or a pattern such as `%d/%m/%Y`.
     pub date_format: Option<String>,
     /// The decimal mark.
     pub decimal: Option<Decimal>,
@@ -28,4 +38,6 @@ pub struct ReadOptions {
     pub header_row: Option<usize>,
     /// Further spellings of a missing value.
     pub missing: Vec<String>,
+    /// The row to keep where several share a date and disagree.
+    pub repeated: Option<Repeated>,
 }

@@ -1,48 +1,58 @@
 //! Files to tables.
+//!
+//! A format supplies rows of cells ([`cells::Source`]) and nothing else. One shared step,
+//! [`assemble`], turns those into a dated table:
+//!
+//! 1. [`layout`] and [`header`] find the table among the first rows, and what each column is.
+//! 2. [`gather`] reads every row, on all threads, keeping values and evidence but no text.
+//! 3. [`dating`] and [`columns`] settle spellings from whole columns.
+//! 4. [`order`] puts the rows oldest first, one for each date.
+
+mod assemble;
+mod cells;
+mod columns;
+mod date;
+mod dating;
+mod delimited;
+mod gather;
+mod header;
+mod layout;
+mod number;
+mod order;
+mod undated;
+mod words;
 
 use std::path::Path;
 
-use jiff::civil::DateTime;
-use outsample::{Column, Dating, Error, ReadOptions, Result, Stamp, Table};
+use outsample::{ReadOptions, Result, Table};
 
-/// Reads a CSV file whose first column holds ISO dates and whose others hold numbers.
+const MAX_BYTES: u64 = 32 << 30;
+const MAX_LINE_BYTES: usize = 64 << 20;
+const MAX_ROWS: u32 = 200_000_000;
+const MAX_COLUMNS: usize = 250_000;
+const MAX_VALUES: usize = 1_000_000_000;
+/// Cells that short rows leave out take memory but no room in the file, so they have a lower limit.
+const MAX_ABSENT_VALUES: usize = 50_000_000;
+
+/// Reads a file of delimited text as dated columns of numbers, oldest row first.
+///
+/// The separator, the headers, and the spelling of dates and numbers are inferred from the file.
+/// A column that does not hold numbers goes in [`Table::unreadable`].
+///
+/// # Errors
+///
+/// When the file cannot be read, holds no dated table, is past a limit, or leaves its dates in
+/// doubt. The error names the cell and the option that settles it.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("prices.csv");
+/// std::fs::write(&path, "Datum;Kurs\n14.03.2024;1.250,5\n13.03.2024;1.248,0\n")?;
+/// let table = outsample_io::read_table(&path, &outsample::ReadOptions::default())?;
+/// assert_eq!(table.dates[0].to_string(), "2024-03-13");
+/// assert_eq!(table.columns[0].values, [1248.0, 1250.5]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn read_table(path: &Path, options: &ReadOptions) -> Result<Table> {
-    let name = path.display().to_string();
-    let fail = |cause: &dyn std::fmt::Display| Error::input(cause.to_string()).at(&name);
-    let bytes = std::fs::read(path).map_err(|error| fail(&error))?;
-    let mut reader = csv::Reader::from_reader(bytes.as_slice());
-    let headers = reader.headers().map_err(|error| fail(&error))?.clone();
-    let mut rows = Vec::new();
-    for record in reader.records() {
-        let record = record.map_err(|error| fail(&error))?;
-        let date: DateTime = record[0].parse().map_err(|error| fail(&error))?;
-        let number = |cell: &str| match cell {
-            "" => Ok(f64::NAN),
-            _ => fast_float2::parse(cell).map_err(|_| fail(&format!("`{cell}` is not a number"))),
-        };
-        let values: Vec<f64> = record.iter().skip(1).map(number).collect::<Result<_>>()?;
-        rows.push((Stamp::from(date), values));
-    }
-    rows.sort_by_key(|row| row.0);
-    if rows.is_empty() {
-        return Err(fail(&"the file has no rows"));
-    }
-    if let Some(pair) = rows.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        return Err(fail(&format!("two rows are dated {}", pair[0].0)));
-    }
-    let column = |(index, name): (usize, &str)| Column {
-        name: name.to_owned(),
-        values: rows.iter().map(|row| row.1[index]).collect(),
-    };
-    let daily = rows.iter().all(|row| row.0.is_midnight());
-    Ok(Table {
-        name,
-        dates: rows.iter().map(|row| row.0).collect(),
-        dating: if daily { Dating::Days } else { Dating::Instants },
-        columns: headers.iter().skip(1).enumerate().map(column).collect(),
-        unreadable: Vec::new(),
-        notes: Vec::new(),
-        resolved: options.clone(),
-        hash: Some(format!("blake3:{}", blake3::hash(&bytes))),
-    })
+    assemble::table(&delimited::Delimited::open(path, options)?, options)
 }

@@ -1,0 +1,171 @@
+//! Text to rows of cells.
+//!
+//! The `csv` crate cannot cut a file into pieces for threads, lets one stray quote swallow the rows
+//! after it, and takes about as long to split a number from its row as we take to parse it.
+
+use std::borrow::Cow;
+
+use memchr::{memchr, memchr_iter, memchr2, memchr3};
+
+use crate::read::MAX_COLUMNS;
+use crate::read::cells::Cell;
+
+/// A quote that is not closed within this many bytes is an ordinary character.
+pub(super) const LONGEST_QUOTE: usize = 32 << 10;
+
+/// The rows of a piece of text that starts at the start of one.
+pub(super) struct Rows<'a> {
+    text: &'a str,
+    /// A space stands for any run of spaces.
+    separator: u8,
+    position: usize,
+    line: u32,
+}
+
+impl<'a> Rows<'a> {
+    pub(super) fn new(text: &'a str, separator: u8, line: u32) -> Self {
+        Rows { text, separator, position: 0, line }
+    }
+
+    /// Fills `cells` with the next row, up to one cell past the limit, and returns its line.
+    pub(super) fn next(&mut self, cells: &mut Vec<Cell<'a>>) -> Option<u32> {
+        let bytes = self.text.as_bytes();
+        if self.position >= bytes.len() {
+            return None;
+        }
+        cells.clear();
+        let line = self.line;
+        loop {
+            let cell = self.cell();
+            if cells.len() <= MAX_COLUMNS && !(self.separator == b' ' && cell.is_empty()) {
+                cells.push(cell);
+            }
+            if bytes.get(self.position) != Some(&self.separator) {
+                break;
+            }
+            self.position += 1;
+        }
+        self.position = past_line_end(bytes, self.position);
+        self.line += 1;
+        Some(line)
+    }
+
+    /// Reads up to the next separator or line end.
+    #[inline]
+    fn cell(&mut self) -> Cell<'a> {
+        let bytes = self.text.as_bytes();
+        let start = past_spaces(bytes, self.position, self.separator);
+        if bytes.get(start) == Some(&b'"')
+            && let Some(close) = closing_quote(bytes, start, self.separator)
+        {
+            self.position = past_spaces(bytes, close + 1, self.separator);
+            let inside = &self.text[start + 1..close];
+            if memchr3(b'"', b'\n', b'\r', inside.as_bytes()).is_none() {
+                return trimmed(inside);
+            }
+            self.line += count_lines(inside.as_bytes());
+            return trimmed(&inside.replace("\"\"", "\"")).owned();
+        }
+        self.position = cell_end(bytes, start, self.separator);
+        trimmed(&self.text[start..self.position])
+    }
+}
+
+#[inline]
+fn trimmed(text: &str) -> Cell<'_> {
+    let invisible = |letter: char| {
+        letter.is_whitespace()
+            || matches!(letter, '\u{1a}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}')
+    };
+    let text = match text.as_bytes() {
+        [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim_matches(invisible),
+    };
+    if text.is_empty() { Cell::Empty } else { Cell::Text(Cow::Borrowed(text)) }
+}
+
+/// The next separator or line end. Cells are too short for a call to `memchr3` to pay, so this
+/// tests eight bytes at a time in place.
+#[inline]
+fn cell_end(bytes: &[u8], mut position: usize, separator: u8) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    while let Some(word) = bytes[position..].first_chunk() {
+        let word = u64::from_le_bytes(*word);
+        let matches = |byte: u8| {
+            let difference = word ^ (ONES * u64::from(byte));
+            difference.wrapping_sub(ONES) & !difference
+        };
+        let found = (matches(separator) | matches(b'\n') | matches(b'\r')) & (ONES << 7);
+        if found != 0 {
+            return position + found.trailing_zeros() as usize / 8;
+        }
+        position += 8;
+    }
+    memchr3(separator, b'\n', b'\r', &bytes[position..]).map_or(bytes.len(), |end| position + end)
+}
+
+#[inline]
+fn past_spaces(bytes: &[u8], mut position: usize, separator: u8) -> usize {
+    while bytes.get(position) == Some(&b' ') && separator != b' ' {
+        position += 1;
+    }
+    position
+}
+
+/// Python's `csv` module on Windows often ends lines with two carriage returns and a line feed.
+fn past_line_end(bytes: &[u8], position: usize) -> usize {
+    match bytes[position..] {
+        [b'\r', b'\r', b'\n', ..] => position + 3,
+        [b'\r', b'\n', ..] => position + 2,
+        _ => position + 1,
+    }
+}
+
+pub(super) fn count_lines(bytes: &[u8]) -> u32 {
+    let lone = memchr_iter(b'\r', bytes).filter(|&at| past_line_end(bytes, at) == at + 1);
+    (memchr_iter(b'\n', bytes).count() + lone.count()) as u32
+}
+
+/// The quote that closes the one at `open`, if the two enclose a whole cell and no row of data.
+fn closing_quote(bytes: &[u8], open: usize, separator: u8) -> Option<usize> {
+    let bytes = &bytes[..bytes.len().min(open + LONGEST_QUOTE)];
+    let mut close = open + 1;
+    loop {
+        close += memchr3(b'"', b'\n', b'\r', &bytes[close..])?;
+        let rest = &bytes[close + 1..];
+        if bytes[close] != b'"' {
+            let next_stop = memchr3(separator, b'\n', b'"', rest).map(|stop| rest[stop]);
+            if rest.first().is_some_and(u8::is_ascii_digit) && next_stop == Some(separator) {
+                return None;
+            }
+            close += 1;
+        } else if rest.first() == Some(&b'"') {
+            close += 2;
+        } else {
+            let next = bytes.get(past_spaces(bytes, close + 1, separator));
+            return next.is_none_or(|&next| ends_cell(next, separator)).then_some(close);
+        }
+    }
+}
+
+fn ends_cell(byte: u8, separator: u8) -> bool {
+    byte == separator || byte == b'\n' || byte == b'\r'
+}
+
+/// The end of the first row that reaches byte `least`, in text that starts at the start of a row.
+pub(super) fn row_end(bytes: &[u8], least: usize, separator: u8) -> Option<usize> {
+    let mut position = 0;
+    loop {
+        let from = position.max(least);
+        let end = from + memchr2(b'\n', b'\r', bytes.get(from..)?)?;
+        while position <= end {
+            let Some(quote) = memchr(b'"', &bytes[position..end]).map(|at| position + at) else {
+                return Some(past_line_end(bytes, end));
+            };
+            let before = bytes[..quote].iter().rfind(|&&byte| byte != b' ' || separator == b' ');
+            let opens = before.is_none_or(|&byte| ends_cell(byte, separator));
+            let close = opens.then(|| closing_quote(bytes, quote, separator)).flatten();
+            position = close.unwrap_or(quote) + 1;
+        }
+    }
+}

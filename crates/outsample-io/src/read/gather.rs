@@ -1,0 +1,308 @@
+//! Every row of a table as numbers, with the evidence that its spelling is later judged by.
+
+use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::Relaxed};
+
+use outsample::{Decimal, Error, Result};
+
+use super::assemble::past_limit;
+use super::cells::{Cell, RowReader, Source, Traits, at, excerpt};
+use super::date::{self, Written};
+use super::layout::{Kind, Layout};
+use super::number::{self, Marks};
+use super::undated::{Gap, Undated};
+use super::{MAX_ABSENT_VALUES, MAX_VALUES, words};
+
+/// Something that a cell shows about its column.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sign {
+    Point,
+    Comma,
+    DoubtfulPoint,
+    DoubtfulComma,
+    Percent,
+    /// A number other than zero with no percent sign.
+    Bare,
+    Word,
+    Infinite,
+    /// A number that stands for a missing value.
+    Code,
+    /// A number that often does, but is not said to.
+    LikeCode,
+    /// A number whose own date column disagrees with the table's.
+    OtherDate,
+}
+
+/// The first cell in a column to show a sign.
+pub(super) struct Witness {
+    /// An index into the layout's numeric columns.
+    pub slot: usize,
+    pub sign: Sign,
+    pub line: u32,
+    pub text: String,
+}
+
+/// What can be known only once the file has been read. The first pass guesses, and a second pass
+/// follows a wrong guess.
+#[derive(Clone, PartialEq)]
+pub(super) struct Spelling {
+    /// For each numeric column, the decimal mark that settles `1,234`.
+    pub decimals: Vec<Decimal>,
+    /// The line at which another table starts.
+    pub end: Option<u32>,
+}
+
+/// What a run of rows holds, apart from its numbers.
+#[derive(Default)]
+pub(super) struct Rows {
+    pub lines: Vec<u32>,
+    pub dates: Vec<Written>,
+    pub witnesses: Vec<Witness>,
+    pub gaps: Vec<Gap>,
+    /// Rows whose one cell is a word, such as `0.24 Dividend`, by their index.
+    pub remarks: Vec<(usize, Witness)>,
+    /// Lines that stop short of the last column of numbers.
+    pub short: Vec<u32>,
+    /// The first row that cannot be lined up with the header.
+    pub fault: Option<Error>,
+}
+
+pub(super) struct Gathered {
+    pub rows: Rows,
+    pub columns: Vec<Vec<f64>>,
+    pub hash: String,
+}
+
+pub(super) fn gather(
+    source: &impl Source,
+    layout: &Layout,
+    spelling: &Spelling,
+    missing: &[String],
+    codes: &[f64],
+) -> Result<Gathered> {
+    let width = layout.numeric.len();
+    let traits = source.traits();
+    let shown = (0..width).map(|_| AtomicU16::new(0)).collect();
+    let reader = Reader { layout, spelling, missing, codes, traits, shown, absent: 0.into() };
+    let (mut all, mut columns) = (Rows::default(), vec![Vec::new(); width]);
+    let hash = source.scan(&reader, |Part { rows, values, .. }| {
+        let before = all.lines.len();
+        if reader.absent.load(Relaxed) > MAX_ABSENT_VALUES {
+            let limit = format!("{MAX_ABSENT_VALUES} cells absent from short rows");
+            return Err(past_limit(&limit).at(&traits.name));
+        }
+        if (before + rows.lines.len()) * width > MAX_VALUES {
+            return Err(past_limit(&format!("{MAX_VALUES} values")).at(&traits.name));
+        }
+        for (slot, column) in columns.iter_mut().enumerate() {
+            column.extend(values.chunks_exact(width).map(|row| row[slot]));
+        }
+        all.lines.extend(rows.lines);
+        all.dates.extend(rows.dates);
+        all.short.extend(rows.short);
+        all.witnesses.extend(rows.witnesses.into_iter().filter(|witness| {
+            let bit = 1 << witness.sign as u16;
+            reader.shown[witness.slot].fetch_or(bit, Relaxed) & bit == 0
+        }));
+        let moved = |gap: Gap| Gap { rows_before: before + gap.rows_before, ..gap };
+        all.gaps.extend(rows.gaps.into_iter().map(moved));
+        all.remarks.extend(rows.remarks.into_iter().map(|(row, remark)| (before + row, remark)));
+        all.fault = all.fault.take().or(rows.fault);
+        Ok(())
+    })?;
+    Ok(Gathered { rows: all, columns, hash })
+}
+
+struct Reader<'a> {
+    layout: &'a Layout,
+    spelling: &'a Spelling,
+    missing: &'a [String],
+    codes: &'a [f64],
+    traits: &'a Traits,
+    /// For each column, a bit for each sign that the rows merged so far have shown.
+    shown: Vec<AtomicU16>,
+    absent: AtomicUsize,
+}
+
+struct Part {
+    rows: Rows,
+    /// Row by row.
+    values: Vec<f64>,
+    shown: Vec<u16>,
+}
+
+impl Part {
+    #[inline]
+    fn has_shown(&self, slot: usize, sign: Sign) -> bool {
+        self.shown[slot] & 1 << sign as u16 != 0
+    }
+
+    #[inline]
+    fn show(&mut self, slot: usize, sign: Sign, line: u32, text: &str) {
+        if !self.has_shown(slot, sign) {
+            self.shown[slot] |= 1 << sign as u16;
+            self.rows.witnesses.push(Witness { slot, sign, line, text: excerpt(text) });
+        }
+    }
+
+    fn leave_out(&mut self, line: u32, kind: Undated) {
+        let rows_before = self.rows.lines.len();
+        let follows = |last: &Gap| last.rows_before == rows_before && last.kind == Undated::Blank;
+        if kind != Undated::Blank || !self.rows.gaps.last().is_some_and(follows) {
+            self.rows.gaps.push(Gap { line, rows_before, kind });
+        }
+    }
+}
+
+impl RowReader for Reader<'_> {
+    type Part = Part;
+
+    fn start(&self) -> Part {
+        let shown = self.shown.iter().map(|bits| bits.load(Relaxed)).collect();
+        Part { rows: Rows::default(), values: Vec::new(), shown }
+    }
+
+    fn read(&self, part: &mut Part, line: u32, cells: &[Cell]) {
+        let Layout { first_line, date, numeric, header, .. } = self.layout;
+        if line < *first_line || self.spelling.end.is_some_and(|end| line >= end) {
+            return;
+        }
+        let date = match date.as_ref().map(|date| date.read(cells)) {
+            Some(Some(date)) => Some(date),
+            // In a file of one column, an empty line is a missing value.
+            None if header.names.len() == 1 || !cells.iter().all(Cell::is_empty) => None,
+            _ => return part.leave_out(line, Undated::of(cells, self.layout, self.missing)),
+        };
+        if cells.len() != header.names.len() && !self.line_up(part, line, cells) {
+            return;
+        }
+        let start = part.values.len();
+        let (mut words, mut word) = (0, 0);
+        for (slot, &column) in numeric.iter().enumerate() {
+            let value = match at(cells, column) {
+                Cell::Empty => f64::NAN,
+                Cell::Text(text) => self.value(part, slot, line, text).unwrap_or_else(|| {
+                    (words, word) = (words + 1, slot);
+                    f64::NAN
+                }),
+            };
+            part.values.push(value);
+        }
+        if words == 1 && part.values[start..].iter().all(|value| value.is_nan()) {
+            let text = excerpt(cells[numeric[word]].text());
+            let remark = Witness { slot: word, sign: Sign::Word, line, text };
+            part.rows.remarks.push((part.rows.lines.len(), remark));
+        } else if words > 0 {
+            for (slot, &column) in numeric.iter().enumerate() {
+                let cell = at(cells, column);
+                if part.values[start + slot].is_nan()
+                    && !part.has_shown(slot, Sign::Word)
+                    && matches!(Kind::of(cell, self.missing), Kind::Word | Kind::Date)
+                {
+                    part.show(slot, Sign::Word, line, cell.text());
+                }
+            }
+        }
+        if !self.layout.neighbours.is_empty() {
+            self.compare_dates(part, line, cells, date);
+        }
+        part.rows.lines.push(line);
+        part.rows.dates.extend(date);
+    }
+}
+
+impl Reader<'_> {
+    /// A cell's number, NaN if it is missing, or `None` if it is a word.
+    #[inline]
+    fn value(&self, part: &mut Part, slot: usize, line: u32, text: &str) -> Option<f64> {
+        match number::plain(text) {
+            Some(value) if value > -999.0 && !self.codes.contains(&value) => {
+                if !part.has_shown(slot, Sign::Point) && text.contains('.') {
+                    part.show(slot, Sign::Point, line, text);
+                }
+                if !part.has_shown(slot, Sign::Bare) && value != 0.0 {
+                    part.show(slot, Sign::Bare, line, text);
+                }
+                Some(value)
+            }
+            _ => self.dressed_value(part, slot, line, text),
+        }
+    }
+
+    fn dressed_value(&self, part: &mut Part, slot: usize, line: u32, text: &str) -> Option<f64> {
+        let mut show = |sign| part.show(slot, sign, line, text);
+        let Some(number) = number::parse(text, self.spelling.decimals[slot]) else {
+            if !words::is_missing(text, self.missing) {
+                show(if text.parse::<f64>().ok()?.is_nan() { Sign::Code } else { Sign::Infinite });
+            }
+            return Some(f64::NAN);
+        };
+        if self.codes.contains(&number.value) || self.missing.iter().any(|word| word == text) {
+            show(Sign::Code);
+            return Some(f64::NAN);
+        }
+        if number.value.is_infinite() {
+            show(Sign::Infinite);
+            return Some(f64::NAN);
+        }
+        match number.marks {
+            Marks::None => {}
+            Marks::Prove(Decimal::Point) => show(Sign::Point),
+            Marks::Prove(Decimal::Comma) => show(Sign::Comma),
+            Marks::Doubtful(Decimal::Point) => show(Sign::DoubtfulPoint),
+            Marks::Doubtful(Decimal::Comma) => show(Sign::DoubtfulComma),
+        }
+        if number.percent || number.value != 0.0 {
+            show(if number.percent { Sign::Percent } else { Sign::Bare });
+        }
+        if [-999.0, -999.9, -999.99, -9999.0, -99999.0].contains(&number.value) {
+            show(Sign::LikeCode);
+        }
+        Some(number.value)
+    }
+
+    /// Judges a row that is longer or shorter than the header, and says whether to read it.
+    fn line_up(&self, part: &mut Part, line: u32, cells: &[Cell]) -> bool {
+        let Layout { numeric, header, .. } = self.layout;
+        let width = header.names.len();
+        if numeric.last().is_some_and(|&last| last >= cells.len()) {
+            part.rows.short.push(line);
+            if self.absent.fetch_add(width - cells.len(), Relaxed) > MAX_ABSENT_VALUES {
+                return false;
+            }
+        }
+        // A separator inside a number pushes every later cell along. A note beside the table does not.
+        let is_pushed = cells.get(width).is_some_and(|extra| {
+            let is_note =
+                numeric.last() == Some(&(width - 1)) && Kind::of(extra, &[]) == Kind::Word;
+            !extra.is_empty() && !is_note
+        });
+        if part.rows.fault.is_none() && (is_pushed || !self.traits.marks_empty_cells) {
+            let cause =
+                format!("the row has {} cells, but the table has {width} columns", cells.len());
+            part.rows.fault = Some(Error::input(cause).at(self.traits.line(line)).mend(
+                "give the row one cell for each column, in quotes if it holds the separator; or \
+                 set `header_row` in the file's [[data]] section",
+            ));
+        }
+        true
+    }
+
+    fn compare_dates(&self, part: &mut Part, line: u32, cells: &[Cell], date: Option<Written>) {
+        let Layout { numeric, neighbours, date: Some(own), .. } = self.layout else { return };
+        for neighbour in neighbours {
+            let other = at(cells, neighbour.date);
+            if other == at(cells, own.column) || date::parse(other.text()) == date {
+                continue;
+            }
+            let start = numeric.partition_point(|&column| column < neighbour.columns.start);
+            let slots = numeric.iter().enumerate().skip(start);
+            for (slot, &column) in
+                slots.take_while(|(_, column)| neighbour.columns.contains(column))
+            {
+                if !at(cells, column).is_empty() {
+                    part.show(slot, Sign::OtherDate, line, other.text());
+                }
+            }
+        }
+    }
+}

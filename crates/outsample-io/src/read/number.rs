@@ -1,0 +1,149 @@
+//! One cell as a number.
+
+use outsample::Decimal;
+
+use super::words;
+
+/// What a number's points and commas say about its column.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Marks {
+    None,
+    /// It makes sense only with this decimal mark.
+    Prove(Decimal),
+    /// Its one mark could be either, as in `1,234`.
+    Doubtful(Decimal),
+}
+
+pub(super) struct Number {
+    pub value: f64,
+    pub marks: Marks,
+    pub percent: bool,
+}
+
+/// A number as programs write it, unless it might be `1.234`. Nearly every cell is one.
+#[inline]
+pub(super) fn plain(text: &str) -> Option<f64> {
+    if matches!(text.as_bytes(), [.., b'.', _, _, _]) && text.len() <= 8 {
+        return None;
+    }
+    fast_float2::parse(text).ok().filter(|value: &f64| value.is_finite())
+}
+
+/// A number as people write it. A doubtful mark is the decimal mark if it is `decimal`.
+pub(super) fn parse(text: &str, decimal: Decimal) -> Option<Number> {
+    let mut start = text.find(|letter: char| letter.is_ascii_digit())?;
+    let end = text.rfind(|letter: char| letter.is_ascii_digit())? + 1;
+    if let Some(before) = text[..start].strip_suffix(['.', ','])
+        && !before.ends_with(char::is_alphabetic)
+    {
+        start -= 1;
+    }
+    let dress = Dress::of(&text[..start], &text[end..])?;
+    let (digits, exponent) = match text[start..end].split_once(['e', 'E']) {
+        Some((digits, exponent)) => (digits, i32::from(exponent.parse::<i16>().ok()?)),
+        None => (&text[start..end], 0),
+    };
+    let has_mark = digits.contains(['.', ',']);
+    let (marks, decimal) = match (fits(digits, '.'), fits(digits, ',')) {
+        (false, false) => return None,
+        (true, false) => (Marks::Prove(Decimal::Point), Decimal::Point),
+        (false, true) => (Marks::Prove(Decimal::Comma), Decimal::Comma),
+        _ if !has_mark => (Marks::None, decimal),
+        _ => {
+            let mark = if digits.contains('.') { Decimal::Point } else { Decimal::Comma };
+            let is_scientific = digits.len() < end - start;
+            if is_scientific {
+                (Marks::Prove(mark), mark)
+            } else {
+                (Marks::Doubtful(mark), decimal)
+            }
+        }
+    };
+
+    // Scaling by the exponent rounds once, so that 1.1% is exactly the float 0.011.
+    let fraction = digits.split_once(mark(decimal)).map_or(0, |(_, fraction)| fraction.len());
+    let exponent = i64::from(exponent + dress.power) - fraction as i64;
+    let figures = digits.bytes().filter(u8::is_ascii_digit);
+    let value = if digits.len() <= 15 && exponent.abs() <= 22 {
+        // Both numbers are exact as floats, so their product or quotient is correctly rounded.
+        let whole = figures.fold(0, |whole, digit| 10 * whole + i64::from(digit - b'0')) as f64;
+        let scale = 10_u128.pow(exponent.unsigned_abs() as u32) as f64;
+        if exponent < 0 { whole / scale } else { whole * scale }
+    } else {
+        let figures: String = figures.map(char::from).collect();
+        fast_float2::parse(format!("{figures}e{exponent}")).ok()?
+    };
+    Some(Number {
+        value: if dress.negative { -value } else { value },
+        marks,
+        percent: dress.percent,
+    })
+}
+
+pub(super) fn mark(decimal: Decimal) -> char {
+    match decimal {
+        Decimal::Point => '.',
+        Decimal::Comma => ',',
+    }
+}
+
+/// Whether digits and marks make a number with this decimal mark.
+fn fits(digits: &str, decimal: char) -> bool {
+    let all_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let (whole, fraction) = digits.split_once(decimal).unwrap_or((digits, ""));
+    let Some(thousands) = whole.chars().find(|letter| !letter.is_ascii_digit()) else {
+        return all_digits(fraction);
+    };
+    let mut groups = whole.split(thousands);
+    let (first, last) = (groups.next().unwrap_or(""), groups.next_back().unwrap_or(""));
+    matches!(thousands, '.' | ',' | ' ' | '\'' | '’' | '\u{a0}' | '\u{202f}' | '\u{2009}')
+        && (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && last.len() == 3
+        && [last, fraction].into_iter().all(all_digits)
+        // India groups in twos above the thousands: 12,34,567.
+        && groups.all(|group| {
+            all_digits(group) && (group.len() == 3 || group.len() == 2 && thousands == ',')
+        })
+}
+
+/// What stands before and after a number's digits.
+#[derive(Default)]
+struct Dress {
+    negative: bool,
+    percent: bool,
+    power: i32,
+}
+
+impl Dress {
+    fn of(before: &str, after: &str) -> Option<Dress> {
+        let mut dress = Dress::default();
+        let (mut signs, mut opened, mut closed) = (0, 0, 0);
+        for (mut rest, is_after) in [(before, false), (after, true)] {
+            while let Some(letter) = rest.chars().next() {
+                let mut length = letter.len_utf8();
+                match letter {
+                    '-' | '−' | '–' => (dress.negative, signs) = (true, signs + 1),
+                    '+' if !is_after => signs += 1,
+                    '(' if !is_after => (dress.negative, opened) = (true, opened + 1),
+                    ')' if is_after => closed += 1,
+                    '%' if dress.power == 0 => (dress.percent, dress.power) = (true, -2),
+                    '.' | '\u{200e}' | '\u{200f}' => {}
+                    _ if letter.is_whitespace() => {}
+                    _ => {
+                        let ends = |next: char| next.is_whitespace() || "-−–+().".contains(next);
+                        length = rest.find(ends).unwrap_or(rest.len()).max(length);
+                        let word = &rest[..length];
+                        match words::magnitude(word) {
+                            Some(power) if is_after && dress.power == 0 => dress.power = power,
+                            _ if words::is_currency(word) => {}
+                            _ => return None,
+                        }
+                    }
+                }
+                rest = &rest[length..];
+            }
+        }
+        (opened == closed && signs + opened <= 1).then_some(dress)
+    }
+}
