@@ -19,7 +19,7 @@ pub(super) fn table(source: &impl Source, options: &ReadOptions) -> Result<Table
     let order = given_order(options, traits)?;
     let mut layout = layout::find(source, options)?;
     let mut notes = notes_on_layout(&mut layout);
-    let Gathered { mut rows, columns, hash } = read_rows(source, &layout, options, &mut notes)?;
+    let Gathered { mut rows, mut columns, hash } = read_rows(source, &layout, options, &mut notes)?;
 
     let names = &layout.header.names;
     let date_name = layout.date.as_ref().map_or("", |date| &names[date.column]);
@@ -33,6 +33,7 @@ pub(super) fn table(source: &impl Source, options: &ReadOptions) -> Result<Table
         let place = |row: usize| traits.cell(rows.lines[row], date_name);
         dating::settle(std::mem::take(&mut rows.dates), order, &place, &mut notes)?
     } else {
+        drop_empty_end(&mut rows, &mut columns);
         let stamps = (1..=rows.lines.len() as i64).map(Stamp::from_days).collect();
         Dates { stamps, dating: Dating::RowNumbers, order: None }
     };
@@ -151,6 +152,17 @@ fn read_rows(
     Ok(gathered)
 }
 
+/// With no dates to mark it, a table ends at its last number.
+fn drop_empty_end(rows: &mut Rows, columns: &mut [Vec<f64>]) {
+    let ends = columns.iter().filter_map(|column| column.iter().rposition(|value| !value.is_nan()));
+    let Some(last) = ends.max() else { return };
+    let line = rows.lines[last];
+    rows.lines.truncate(last + 1);
+    rows.remarks.retain(|remark| remark.0 <= last);
+    rows.short.retain(|&short| short <= line);
+    columns.iter_mut().for_each(|column| column.truncate(last + 1));
+}
+
 /// The rows to drop because they hold only a remark: those whose date has a row of its own, and
 /// those with room for other numbers that have none. Any other remark is a stray word.
 fn sort_out_remarks(
@@ -167,12 +179,10 @@ fn sort_out_remarks(
         let remarked: HashSet<Stamp> = remarks.iter().map(|(row, _)| stamps[*row]).collect();
         let beside = (0..stamps.len()).filter(|&row| remarked.contains(&stamps[row]));
         let priced: HashSet<Stamp> = beside.filter(has_numbers).map(|row| stamps[row]).collect();
-        let last = (0..stamps.len()).rfind(has_numbers);
+
         for (row, remark) in remarks {
-            let is_remark = match dating {
-                Dating::RowNumbers => last.is_some_and(|last| row > last),
-                _ => priced.contains(&stamps[row]) || columns.len() > 2,
-            };
+            let is_remark =
+                priced.contains(&stamps[row]) || columns.len() > 2 && dating != Dating::RowNumbers;
             if is_remark { dropped.push(row) } else { rows.witnesses.push(remark) }
         }
     }

@@ -49,11 +49,22 @@ impl<'a> Evidence<'a> {
             by_slot[witness.slot].push(witness);
         }
         let any = |sign| witnesses.iter().any(|witness| witness.sign == sign);
+        // `1,25` among many like `1.234` may be a slip of the finger, and proves nothing.
+        let is_sound = |sign, rival| {
+            by_slot.iter().any(|witnesses: &Vec<&Witness>| {
+                let has = |sign| witnesses.iter().any(|witness| witness.sign == sign);
+                has(sign) && (!has(rival) || has(Sign::Thousands))
+            })
+        };
         let (proven, implied) = match (any(Sign::Point), any(Sign::Comma)) {
-            (true, false) => (Some(Decimal::Point), None),
-            (false, true) => (Some(Decimal::Comma), None),
-            (true, true) => (None, None),
+            (true, false) if is_sound(Sign::Point, Sign::DoubtfulComma) => {
+                (Some(Decimal::Point), None)
+            }
+            (false, true) if is_sound(Sign::Comma, Sign::DoubtfulPoint) => {
+                (Some(Decimal::Comma), None)
+            }
             (false, false) => (None, traits.decimal),
+            _ => (None, None),
         };
         Evidence { by_slot, given, proven, implied }
     }

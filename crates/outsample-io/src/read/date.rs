@@ -61,9 +61,18 @@ impl Spelt {
     }
 }
 
-pub(super) fn parse(text: &str) -> Option<Written> {
+/// A date cell, in the study's `strftime` pattern if it gave one.
+pub(super) fn parse(text: &str, pattern: Option<&str>) -> Option<Written> {
+    if let Some(pattern) = pattern {
+        return parse_as(pattern, text);
+    }
     if let Some(spelt) = iso(text.as_bytes()) {
         return Some(Written::Spelt(spelt));
+    }
+    if let [_, b'.', b'1' | b'2', b'0' | b'9', _, _]
+    | [_, _, b'.', b'1' | b'2', b'0' | b'9', _, _] = text.as_bytes()
+    {
+        return spelt(text).map(Written::Spelt);
     }
     let number = || number::parse(text, Decimal::Point).map(|number| number.value);
     let only_digits = || text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','));
@@ -73,8 +82,7 @@ pub(super) fn parse(text: &str) -> Option<Written> {
         .or_else(|| spelt(text).map(Written::Spelt))
 }
 
-/// A date in a `strftime` pattern.
-pub(super) fn parse_as(pattern: &str, text: &str) -> Option<Written> {
+fn parse_as(pattern: &str, text: &str) -> Option<Written> {
     let parsed = strtime::parse(pattern, text).ok()?;
     let date = parsed.to_date().ok();
     let year = date.map(|date| date.year()).or(parsed.year())?;
@@ -146,9 +154,16 @@ pub(super) fn spelt(text: &str) -> Option<Spelt> {
         return None;
     }
     iso(text.as_bytes()).or_else(|| {
-        let text = text.to_lowercase();
+        let text = text.to_lowercase().replace(".m.", "m");
         let Some(start) = time_start(&text) else { return calendar_part(&text) };
-        let date = calendar_part(&text[..start])?.at(clock_part(&text[start..])?);
+        let (day, time) = text.split_at(start);
+        let date = match time.rsplit_once(' ') {
+            // Unix writes the year after the time.
+            Some((time, year)) if year.len() == 4 && value(year.as_bytes()).is_some() => {
+                calendar_part(&format!("{day} {year}"))?.at(clock_part(time)?)
+            }
+            _ => calendar_part(day)?.at(clock_part(time)?),
+        };
         matches!(date.form, Form::Day | Form::Unordered).then_some(date)
     })
 }

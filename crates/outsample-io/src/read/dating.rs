@@ -157,6 +157,9 @@ pub(super) fn settle(
 ) -> Result<Dates> {
     let mut dates = spell_numbers(written, place, notes)?;
     let order = choose_order(&dates, order, place)?;
+    let converted = order
+        .filter(|_| dates.iter().any(|date| date.form == Form::Unordered))
+        .and_then(|_| dates.iter().position(|date| date.form == Form::Day));
     for (row, date) in dates.iter_mut().enumerate() {
         if let (Form::Unordered, Some(order)) = (date.form, order) {
             *date = order.apply(*date).ok_or_else(|| {
@@ -192,6 +195,14 @@ pub(super) fn settle(
             latest = ((year, month, day), period.map_or(date.into(), |p| p.end(date.into())));
         }
         stamps.push(Stamp::from_micros(latest.1.micros() + time));
+    }
+    // A spreadsheet that opens a file in the wrong locale converts the dates that it can, with day
+    // and month swapped, and leaves the others as text.
+    if let Some(row) = converted
+        && !stamps.is_sorted()
+        && !stamps.iter().rev().is_sorted()
+    {
+        return Err(Error::input("the dates are spelt in two ways and are out of order, so some may have day and month swapped").at(place(row)).mend("export the file again, with every date spelt the same way"));
     }
     let dating = match period {
         Some(period) => Dating::Periods(period),

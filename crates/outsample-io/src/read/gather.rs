@@ -19,6 +19,8 @@ pub(super) enum Sign {
     Comma,
     DoubtfulPoint,
     DoubtfulComma,
+    /// A point or comma that can only mark thousands.
+    Thousands,
     Percent,
     /// A number other than zero with no percent sign.
     Bare,
@@ -168,8 +170,8 @@ impl RowReader for Reader<'_> {
         }
         let date = match date.as_ref().map(|date| date.read(cells)) {
             Some(Some(date)) => Some(date),
-            // In a file of one column, an empty line is a missing value.
-            None if header.names.len() == 1 || !cells.iter().all(Cell::is_empty) => None,
+            // With no dates, a row of empty cells still takes its place in the order.
+            None if cells.len() == header.names.len() || !cells.iter().all(Cell::is_empty) => None,
             _ => return part.leave_out(line, Undated::of(cells, self.layout, self.missing)),
         };
         if cells.len() != header.names.len() && !self.line_up(part, line, cells) {
@@ -251,6 +253,9 @@ impl Reader<'_> {
             Marks::Doubtful(Decimal::Point) => show(Sign::DoubtfulPoint),
             Marks::Doubtful(Decimal::Comma) => show(Sign::DoubtfulComma),
         }
+        if number.groups_thousands {
+            show(Sign::Thousands);
+        }
         if number.percent || number.value != 0.0 {
             show(if number.percent { Sign::Percent } else { Sign::Bare });
         }
@@ -291,7 +296,9 @@ impl Reader<'_> {
         let Layout { numeric, neighbours, date: Some(own), .. } = self.layout else { return };
         for neighbour in neighbours {
             let other = at(cells, neighbour.date);
-            if other == at(cells, own.column) || date::parse(other.text()) == date {
+            if other == at(cells, own.column)
+                || date::parse(other.text(), own.pattern.as_deref()) == date
+            {
                 continue;
             }
             let start = numeric.partition_point(|&column| column < neighbour.columns.start);

@@ -191,11 +191,21 @@ fn distinct_names(labels: &[String], values: &[usize], notes: &mut Vec<String>) 
         if !label.is_empty() && count == 1 {
             return label.clone();
         }
-        let mut name = unnamed(column);
-        while uses.contains_key(name.as_str()) || !label.is_empty() && !name.starts_with(label) {
+        let name = loop {
             number += 1;
-            name = format!("{label}_{number}");
-        }
+            let name = match label.as_str() {
+                "" if !uses.contains_key(unnamed(column).as_str())
+                    && !uses.contains_key("column") =>
+                {
+                    unnamed(column)
+                }
+                "" => format!("{} ({number})", unnamed(column)),
+                _ => format!("{label}_{number}"),
+            };
+            if !uses.contains_key(name.as_str()) {
+                break name;
+            }
+        };
         if let Some(entry) = uses.get_mut(label.as_str()) {
             entry.1 = number;
         }

@@ -1,11 +1,10 @@
 //! Where the table starts, and what each of its columns is, judged from a file's first rows.
 
-use std::ops::Range;
-
 use outsample::{Decimal, Error, ReadOptions, Result, closest};
 
 use super::cells::{Cell, Row, Source, Traits, at, excerpt};
 use super::date::{self, Written};
+use super::date_columns::{self, DateCells, Neighbour};
 use super::dating::Numbering;
 use super::header::{self, Header, unnamed};
 use super::number;
@@ -43,51 +42,6 @@ impl Kind {
     }
 }
 
-/// The cells that make up a row's date.
-pub(super) struct DateCells {
-    pub column: usize,
-    /// The columns of its time, or of its month and day, each with what joins it to the rest.
-    pub parts: Vec<(&'static str, usize)>,
-    pub pattern: Option<String>,
-}
-
-impl DateCells {
-    #[inline]
-    pub(super) fn read(&self, cells: &[Cell]) -> Option<Written> {
-        let parse = |text: &str| match &self.pattern {
-            Some(pattern) => date::parse_as(pattern, text),
-            None => date::parse(text),
-        };
-        let Cell::Text(text) = at(cells, self.column) else { return None };
-        if self.parts.is_empty() {
-            return parse(text);
-        }
-        // A pattern may spell the date's own cell and leave the time to the usual rules.
-        let time =
-            self.parts.last().map(|part| at(cells, part.1).text()).and_then(date::time_alone);
-        match (parse(text), time) {
-            (Some(Written::Spelt(day)), Some(time)) => Some(Written::Spelt(day.at(time))),
-            _ => parse(&self.text(cells)),
-        }
-    }
-
-    pub(super) fn text(&self, cells: &[Cell]) -> String {
-        let mut text = at(cells, self.column).text().to_owned();
-        for &(joint, column) in &self.parts {
-            let part = at(cells, column).text();
-            text += if part.starts_with(char::is_alphabetic) { " " } else { joint };
-            text += part.strip_suffix(".0").unwrap_or(part);
-        }
-        text
-    }
-}
-
-/// Columns that a second date column dates, as where two downloads are pasted side by side.
-pub(super) struct Neighbour {
-    pub date: usize,
-    pub columns: Range<usize>,
-}
-
 pub(super) struct Layout {
     pub header: Header,
     /// The rows above the table, headers included, which pasted or paged files repeat.
@@ -116,10 +70,10 @@ pub(super) fn find(source: &impl Source, options: &ReadOptions) -> Result<Layout
 
 /// How many cells of each kind a column has.
 #[derive(Clone, Copy, Default)]
-struct Tally {
-    numbers: usize,
-    dates: usize,
-    words: usize,
+pub(super) struct Tally {
+    pub numbers: usize,
+    pub dates: usize,
+    pub words: usize,
 }
 
 struct Head<'a> {
@@ -133,10 +87,7 @@ impl<'a> Head<'a> {
     fn new(rows: Vec<Row>, options: &'a ReadOptions, traits: &'a Traits) -> Self {
         let pattern = pattern(options);
         let kind = |cell: &Cell| match Kind::of(cell, &options.missing) {
-            Kind::Word | Kind::Number
-                if pattern.is_some_and(|p| date::parse_as(p, cell.text()).is_some())
-                    && cell.text().parse::<u32>().is_err() =>
-            {
+            Kind::Word if pattern.is_some() && date::parse(cell.text(), pattern).is_some() => {
                 Kind::Date
             }
             kind => kind,
@@ -239,23 +190,24 @@ impl<'a> Head<'a> {
             if heading.is_none_or(|heading| heading == Heading::Other) && column > 0 {
                 return None;
             }
-            let numbers = rows.filter(|&row| self.kind(row, column) == Kind::Number);
-            let numbers: Vec<f64> = numbers
-                .filter_map(|row| match date::parse(self.rows[row].cells[column].text())? {
-                    Written::Number(number) => Some(number),
-                    Written::Spelt(_) => None,
-                })
-                .collect();
-            // A typing slip further down is better reported at its cell.
-            let start = &numbers[..numbers.len().min(5)];
+            // Only the first few count: a slip further down is better reported at its cell.
+            let rows = rows.filter(|&row| self.kind(row, column) == Kind::Number).take(5);
+            let mut start = Vec::new();
+            for row in rows {
+                match date::parse(self.rows[row].cells[column].text(), pattern(self.options))? {
+                    Written::Number(number) => start.push(number),
+                    Written::Spelt(_) if heading == Some(Heading::Date) => return Some(0),
+                    Written::Spelt(_) => return pattern(self.options).map(|_| 3),
+                }
+            }
             let (numbering, fits) = Numbering::of(start.iter().copied());
             let ordered = start.is_sorted() || start.iter().rev().is_sorted();
             use Numbering::{Day, Epoch, Month, Year, YearPointMonth};
             match (heading, numbering) {
                 _ if !fits || start.is_empty() => None,
                 (Some(Heading::Date), _) => Some(if numbering == Epoch { 2 } else { 0 }),
-                (Some(Heading::Other), Day | Month) if ordered && start.len() > 2 => Some(4),
-                (Some(Heading::Other), _) => None,
+                (Some(Heading::Other), Day | Month) if ordered && start.len() > 1 => Some(4),
+                (Some(Heading::Other | Heading::Hour | Heading::Minute), _) => None,
                 (Some(_), _) => Some(3),
                 (None, Day | Month | Epoch | Year | YearPointMonth) if ordered => Some(4),
                 (None, _) => None,
@@ -312,7 +264,7 @@ impl<'a> Head<'a> {
 
     /// The row after the last that labels the numbers, among those above the first run of them.
     fn first_undated_row(&self, tallies: &[Tally]) -> usize {
-        let numeric = |column: usize| tallies[column].numbers >= tallies[column].words.max(1);
+        let numeric = |column: usize| 4 * tallies[column].numbers >= tallies[column].words.max(1);
         let is_label = |row: usize| {
             let mut kinds = self.kinds[row].iter().enumerate();
             kinds.any(|(column, kind)| *kind == Kind::Word && numeric(column))
@@ -321,7 +273,8 @@ impl<'a> Head<'a> {
         let data = (0..self.rows.len()).find(is_data).unwrap_or(self.rows.len());
         let is_header = |&row: &usize| is_label(row) && !self.kinds[row].contains(&Kind::Number);
         let header = (0..data).rfind(is_header).or((0..data).find(|&row| is_label(row)));
-        header.map_or(0, |row| row + 1)
+        let is_blank = |row: &usize| matches!(self.rows[*row].cells[..], [] | [Cell::Empty]);
+        (header.map_or(0, |row| row + 1)..data).find(|row| !is_blank(row)).unwrap_or(data)
     }
 
     fn layout(mut self, date: Option<usize>, first: usize) -> Layout {
@@ -336,7 +289,7 @@ impl<'a> Head<'a> {
         widths.sort_unstable();
         let usual_width = widths.get(widths.len() / 2).copied().unwrap_or(0);
         let mut tallies = self.tally(data.iter().copied());
-        let is_textual = |tally: &Tally| tally.words + tally.dates > tally.numbers;
+        let is_textual = |tally: &Tally| tally.words + tally.dates > 4 * tally.numbers;
         let filled = |column: usize| tallies.get(column).is_some_and(|tally| tally.numbers > 0);
         let above = &self.rows[..first];
         let header = header::read(above, self.options, date, usual_width, &filled);
@@ -347,11 +300,11 @@ impl<'a> Head<'a> {
         let text = |(row, column): (usize, usize)| at(&self.rows[row].cells, column).text();
         let date = date.map(|column| DateCells {
             column,
-            parts: date_parts(column, &header, &|other| sample(other).map(text).collect()),
+            parts: date_columns::parts(column, &header, &|other| sample(other).map(text).collect()),
             pattern: pattern(self.options).map(str::to_owned),
         });
         let neighbours = date.as_ref().map_or(Vec::new(), |date| {
-            neighbours(date.column, &header, &tallies, self.options.date.is_some())
+            date_columns::neighbours(date.column, &header, &tallies, self.options.date.is_some())
         });
         let mut spoken_for = vec![false; width];
         if let Some(date) = &date {
@@ -380,72 +333,4 @@ impl<'a> Head<'a> {
 
 fn pattern(options: &ReadOptions) -> Option<&str> {
     options.date_format.as_deref().filter(|format| format.contains('%'))
-}
-
-/// The columns that complete a date: a quarter, a month and day, or a time of day.
-fn date_parts<'a>(
-    date: usize,
-    header: &Header,
-    sample: &dyn Fn(usize) -> Vec<&'a str>,
-) -> Vec<(&'static str, usize)> {
-    let near = date.saturating_sub(8)..header.labels.len().min(date + 9);
-    let headed =
-        |heading| near.clone().find(|&c| c != date && Heading::of(&header.labels[c]) == heading);
-    let mut parts = Vec::new();
-    let is_year = |text: &&str| text.strip_suffix(".0").unwrap_or(text).len() == 4;
-    if sample(date).iter().all(is_year) {
-        let is_named = |text: &&str| text.starts_with(char::is_alphabetic);
-        let period = headed(Heading::Date).filter(|&column| sample(column).iter().all(is_named));
-        match (headed(Heading::Month).or(period), headed(Heading::Quarter)) {
-            (Some(month), _) => parts.push(("-", month)),
-            (None, Some(quarter)) => return vec![("Q", quarter)],
-            (None, None) => return parts,
-        }
-        let Some(day) = headed(Heading::Day) else { return parts };
-        parts.push(("-", day));
-    }
-    let holds_times = |&column: &usize| {
-        let is_headed = Heading::of(&header.labels[column]) == Heading::Time;
-        let is_compact = |text: &str| matches!(text.len(), 5 | 6) && text.parse::<u32>().is_ok();
-        let is_time =
-            |text: &&str| date::time_alone(text).is_some() || is_headed && is_compact(text);
-        let cells = sample(column);
-        2 * cells.iter().filter(|text| is_time(text)).count() > cells.len()
-    };
-    let has_time = sample(date).iter().any(|text| text.contains(':'));
-    let beside = Some(date + 1).filter(|column| near.contains(column));
-    let time = headed(Heading::Time).into_iter().chain(beside).find(holds_times);
-    parts.extend(time.filter(|_| !has_time).map(|column| (" ", column)));
-    parts
-}
-
-/// Further date columns that head tables of their own: they have the same header as the first,
-/// follow an empty column, or, unless the study chose the date column, are also called dates.
-fn neighbours(date: usize, header: &Header, tallies: &[Tally], chosen: bool) -> Vec<Neighbour> {
-    let letters = |column: usize| -> String {
-        header.labels[column].to_lowercase().chars().filter(|c| c.is_alphabetic()).collect()
-    };
-    let own = letters(date);
-    let is_blank = |column: usize| {
-        let Tally { numbers, dates, words } = tallies[column];
-        numbers + dates + words == 0 && header.labels[column].is_empty()
-    };
-    let starts_table = |&column: &usize| {
-        let is_spelt = tallies[column].dates > tallies[column].numbers;
-        let is_twin =
-            || letters(column) == own && (is_spelt || Heading::of(&own) != Heading::Other);
-        let stands_apart = || is_blank(column.max(date) - 1);
-        let is_called_date = || !chosen && letters(column).contains("date");
-        column == date
-            || tallies.get(column + 1).is_some_and(|next| next.numbers > 0)
-                && (is_twin() || is_spelt && (stands_apart() || is_called_date()))
-    };
-    let starts: Vec<usize> = (0..tallies.len()).filter(starts_table).collect();
-    let ends = starts.iter().skip(1).copied().chain([tallies.len()]);
-    let tables =
-        starts.iter().zip(ends).map(|(&date, end)| Neighbour { date, columns: date + 1..end });
-    let (own, others): (Vec<_>, Vec<_>) = tables.partition(|table| table.date == date);
-    // Two dates in a row, such as a period's start and end, belong to one table.
-    let has_numbers = |table: &Neighbour| table.columns.clone().any(|c| tallies[c].numbers > 0);
-    if own.iter().all(has_numbers) { others } else { Vec::new() }
 }

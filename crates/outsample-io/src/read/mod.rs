@@ -12,6 +12,7 @@ mod assemble;
 mod cells;
 mod columns;
 mod date;
+mod date_columns;
 mod dating;
 mod delimited;
 mod gather;

@@ -18,6 +18,8 @@ pub(super) struct Number {
     pub value: f64,
     pub marks: Marks,
     pub percent: bool,
+    /// Whether it holds a point or comma that can only mark thousands.
+    pub groups_thousands: bool,
 }
 
 /// A number as programs write it, unless it might be `1.234`. Nearly every cell is one.
@@ -31,6 +33,12 @@ pub(super) fn plain(text: &str) -> Option<f64> {
 
 /// A number as people write it. A doubtful mark is the decimal mark if it is `decimal`.
 pub(super) fn parse(text: &str, decimal: Decimal) -> Option<Number> {
+    let is_wide = |letter| matches!(letter, '！'..='～');
+    if !text.is_ascii() && text.contains(is_wide) {
+        // East Asian keyboards type full-width forms, which lie at a fixed distance from ASCII.
+        let narrow = |c: char| if is_wide(c) { char::from((c as u32 - 0xfee0) as u8) } else { c };
+        return parse(&text.chars().map(narrow).collect::<String>(), decimal);
+    }
     let mut start = text.find(|letter: char| letter.is_ascii_digit())?;
     let end = text.rfind(|letter: char| letter.is_ascii_digit())? + 1;
     if let Some(before) = text[..start].strip_suffix(['.', ','])
@@ -73,7 +81,10 @@ pub(super) fn parse(text: &str, decimal: Decimal) -> Option<Number> {
         let figures: String = figures.map(char::from).collect();
         fast_float2::parse(format!("{figures}e{exponent}")).ok()?
     };
+    let groups_thousands = marks == Marks::Prove(decimal)
+        && digits.contains(|c| matches!(c, '.' | ',') && c != mark(decimal));
     Some(Number {
+        groups_thousands,
         value: if dress.negative { -value } else { value },
         marks,
         percent: dress.percent,
@@ -128,12 +139,13 @@ impl Dress {
                     '(' if !is_after => (dress.negative, opened) = (true, opened + 1),
                     ')' if is_after => closed += 1,
                     '%' if dress.power == 0 => (dress.percent, dress.power) = (true, -2),
-                    '.' | '\u{200e}' | '\u{200f}' => {}
+                    '.' if is_after && after.len() == 1 => {}
+                    '\u{200e}' | '\u{200f}' => {}
                     _ if letter.is_whitespace() => {}
                     _ => {
-                        let ends = |next: char| next.is_whitespace() || "-−–+().".contains(next);
+                        let ends = |next: char| next.is_whitespace() || "-−–+()".contains(next);
                         length = rest.find(ends).unwrap_or(rest.len()).max(length);
-                        let word = &rest[..length];
+                        let word = rest[..length].trim_end_matches('.');
                         match words::magnitude(word) {
                             Some(power) if is_after && dress.power == 0 => dress.power = power,
                             _ if words::is_currency(word) => {}

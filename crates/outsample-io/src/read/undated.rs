@@ -87,8 +87,7 @@ pub(super) fn account_for(
 ) -> Result<()> {
     for gap in gaps {
         if let Undated::Misdated(text) = &gap.kind
-            // Below the table, `Total 2024` is a summary.
-            && (gap.rows_before < rows || rows == 0 || !text.contains(char::is_alphabetic))
+            && (gap.rows_before < rows || rows == 0 || !is_summary(text))
         {
             return Err(Error::input(format!("`{text}` is not a date"))
                 .at(traits.cell(gap.line, date_name))
@@ -106,6 +105,12 @@ pub(super) fn account_for(
         matches!(kind, Undated::Note | Undated::Labels { .. } | Undated::Repeat)
     });
     Ok(())
+}
+
+/// Whether a label below the table is like `Total 2024` or `52-week high`, and unlike a date.
+fn is_summary(text: &str) -> bool {
+    let numbers = text.split(|letter: char| !letter.is_numeric()).filter(|run| !run.is_empty());
+    numbers.count() == 1 && text.chars().filter(|letter| letter.is_alphabetic()).count() > 3
 }
 
 /// `2 rows of text were left out, the first on line 7.`

@@ -9,7 +9,11 @@ pub(super) fn is_missing(text: &str, further: &[String]) -> bool {
     const WORDS: &str = "na n/a n.a. n.a nan -nan null none nil nd n/d n.d. nc n.c. nm n.m. k.a. \
                          <na> nat missing \\n ? #value! #div/0! #ref! #num! #name? #null! #nv \
                          #wert! #n/d #n/b";
-    if text.chars().all(|letter| matches!(letter, '-' | '.' | '–' | '—' | '…' | ':'))
+    // Accounting formats write nothing as `$ -`.
+    if text
+        .trim_matches(['$', '€', '£', ' '])
+        .chars()
+        .all(|letter| matches!(letter, '-' | '.' | '–' | '—' | '…' | ':'))
         || further.iter().any(|word| word.trim() == text)
     {
         return true;
@@ -100,6 +104,8 @@ pub(super) enum Heading {
     Quarter,
     Month,
     Day,
+    Hour,
+    Minute,
     /// Several words, one of which is `date` or the like.
     SomeDate,
     Other,
@@ -119,6 +125,8 @@ impl Heading {
             ("quarter qtr quartal trimestre", Heading::Quarter),
             ("month mon mo mm monat mes mês mois mese maand", Heading::Month),
             ("day dd tag día dia jour giorno dag", Heading::Day),
+            ("hour hr stunde", Heading::Hour),
+            ("minute", Heading::Minute),
         ];
         // Digits make `10 Year` a rate, but `Date.1` is still a date.
         let starts_with_digit = header.starts_with(|letter: char| letter.is_ascii_digit());

@@ -135,7 +135,10 @@ fn closing_quote(bytes: &[u8], open: usize, separator: u8) -> Option<usize> {
         let rest = &bytes[close + 1..];
         if bytes[close] != b'"' {
             let next_stop = memchr3(separator, b'\n', b'"', rest).map(|stop| rest[stop]);
-            if rest.first().is_some_and(u8::is_ascii_digit) && next_stop == Some(separator) {
+            let next_is_row =
+                rest.first().is_some_and(u8::is_ascii_digit) && next_stop == Some(separator);
+            let is_ditto_mark = bytes[open + 1] == separator;
+            if next_is_row || is_ditto_mark {
                 return None;
             }
             close += 1;
