@@ -7,15 +7,12 @@
 //! two *arms*: running sums that start at the anchor and move away from it, backwards and forwards.
 //! Both are taken about a row next to the anchor, which is inside every window that uses them.
 
-use std::ops::Range;
-
 use bytemuck::cast_slice_mut;
 use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::Pairs;
 use super::lanes::{Arithmetic, LANES, Lanes, packed};
-use super::vector::refill;
 use crate::Span;
 
 /// An arm advances by steps of eight rows, and has a shared checkpoint after each so many steps.
@@ -65,11 +62,10 @@ struct Arm {
 struct Stage {
     /// The arm, and which of its stages this is.
     place: Option<(Arm, usize)>,
-    steps: usize,
-    /// The sum at the checkpoint and after each of `steps`. A sum is a lower triangle whose rows are
+    /// The sum at the checkpoint and after each step. A sum is a lower triangle whose rows are
     /// padded to whole [`Lanes`].
     sums: Vec<Lanes>,
-    /// One step's rows, shifted: eight columns of all eight rows at a time.
+    /// The stage's rows, shifted. An item is eight columns of one step's eight rows.
     rows: Vec<[Lanes; LANES]>,
 }
 
@@ -124,7 +120,7 @@ impl<'a> CrossProducts<'a> {
         simd: S,
         first_end: usize,
         cursor: &'c mut Cursor,
-    ) -> &'c Group {
+    ) -> &'c mut Group {
         let Cursor { group, backward, forward, fringe } = cursor;
         let anchor = first_end - first_end % self.anchor_spacing;
         let forward_steps = (first_end - anchor) / LANES;
@@ -180,11 +176,11 @@ impl<'a> CrossProducts<'a> {
     ) {
         let first_early = group.first_end.wrapping_sub(self.length);
         for (column, (slots, shift)) in fringe.iter_mut().zip(&mut group.shifts).enumerate() {
-            let (late, early);
+            let (late, early): ([f64; FRINGE], [f64; FRINGE]);
             if let Some(values) = self.column(column) {
                 *shift = self.shift(values, anchor);
-                late = fringe_rows(values, group.first_end, *shift);
-                early = fringe_rows(values, first_early, *shift);
+                late = rows_from(values, group.first_end, *shift);
+                early = rows_from(values, first_early, *shift);
             } else {
                 *shift = 0.0;
                 late = [1.0; FRINGE];
@@ -210,79 +206,78 @@ impl<'a> CrossProducts<'a> {
     ) -> &'s [Lanes] {
         let number = steps / STAGE_STEPS;
         if stage.place != Some((arm, number)) {
-            self.begin(arm, number, stage);
-            if number > 0 {
-                let arms = (2 * (arm.anchor / self.anchor_spacing)) - usize::from(arm.backward);
-                let checkpoint = (arms * self.stages_per_arm + number - 1) * self.sum_len;
-                let checkpoint = &self.checkpoints[checkpoint..][..self.sum_len];
-                stage.sums[..self.sum_len].copy_from_slice(checkpoint);
-            }
+            let checkpoint = number.checked_sub(1).map(|earlier| {
+                let arms = 2 * (arm.anchor / self.anchor_spacing) - usize::from(arm.backward);
+                &self.checkpoints[(arms * self.stages_per_arm + earlier) * self.sum_len..]
+                    [..self.sum_len]
+            });
+            self.sum_stage(simd, arm, number, checkpoint, stage);
         }
-        self.advance(simd, arm, number, steps % STAGE_STEPS, stage)
+        &stage.sums[steps % STAGE_STEPS * self.sum_len..][..self.sum_len]
     }
 
-    fn begin(&self, arm: Arm, number: usize, stage: &mut Stage) {
-        stage.place = Some((arm, number));
-        stage.steps = 0;
-        stage.sums.resize(stage.sums.len().max(self.sum_len), Lanes::ZERO);
-        stage.sums[..self.sum_len].fill(Lanes::ZERO);
-        refill(&mut stage.rows, self.order.div_ceil(LANES), [Lanes::ZERO; LANES]);
-    }
-
-    fn step_rows(&self, arm: Arm, step: usize) -> Range<usize> {
-        if arm.backward {
-            let start = arm.anchor - self.first_step - step * LANES;
-            start..arm.anchor.min(start + LANES)
-        } else {
-            arm.anchor + step * LANES..arm.anchor + (step + 1) * LANES
-        }
-    }
-
-    /// The sum `steps` into the stage that has been begun.
+    /// Fills `stage` with its running sums, from `checkpoint` or else from zero, and returns the last.
     #[inline(always)]
-    fn advance<'s, S: Simd>(
+    fn sum_stage<'s, S: Simd>(
         &self,
         simd: S,
         arm: Arm,
         number: usize,
-        steps: usize,
+        checkpoint: Option<&[Lanes]>,
         stage: &'s mut Stage,
     ) -> &'s [Lanes] {
+        let room = if arm.backward { arm.anchor } else { self.pairs.target.len() - arm.anchor };
+        let steps = (room.min(self.anchor_spacing) / LANES)
+            .saturating_sub(number * STAGE_STEPS)
+            .min(STAGE_STEPS);
+        stage.place = Some((arm, number));
+        self.load_steps(arm, number * STAGE_STEPS, steps, &mut stage.rows);
         stage.sums.resize(stage.sums.len().max((steps + 1) * self.sum_len), Lanes::ZERO);
-        while stage.steps < steps {
-            let rows = self.step_rows(arm, number * STAGE_STEPS + stage.steps);
-            self.load_step(arm.anchor, rows, &mut stage.rows);
-            let sums = &mut stage.sums[stage.steps * self.sum_len..];
-            let (earlier, later) = sums.split_at_mut(self.sum_len);
-            let mut sums = earlier.iter().zip(later);
+        let (mut earlier, mut rest) = stage.sums.split_at_mut(self.sum_len);
+        match checkpoint {
+            Some(checkpoint) => earlier.copy_from_slice(checkpoint),
+            None => earlier.fill(Lanes::ZERO),
+        }
+        for rows in stage.rows.chunks_exact(self.order.div_ceil(LANES)).take(steps) {
+            let later;
+            (later, rest) = rest.split_at_mut(self.sum_len);
+            let mut sums = earlier.iter().zip(&mut *later);
             for column in 0..self.order {
-                let (left, lane) = (&stage.rows[column / LANES], column % LANES);
-                for (right, (&earlier, later)) in
-                    stage.rows[..=column / LANES].iter().zip(&mut sums)
-                {
-                    let mut sum = simd.mul(Lanes::splat(left[0].0[lane]), right[0]);
-                    for row in 1..LANES {
-                        sum = simd.add_product(sum, Lanes::splat(left[row].0[lane]), right[row]);
-                    }
-                    *later = simd.add(earlier, sum);
+                let mut left = [Lanes::ZERO; LANES];
+                for (left, row) in left.iter_mut().zip(&rows[column / LANES]) {
+                    *left = Lanes::splat(row.0[column % LANES]);
+                }
+                for (right, (&earlier, later)) in rows[..=column / LANES].iter().zip(&mut sums) {
+                    *later = simd.add(earlier, simd.dot(&left, right));
                 }
             }
-            stage.steps += 1;
+            earlier = later;
         }
-        &stage.sums[steps * self.sum_len..][..self.sum_len]
+        earlier
     }
 
-    /// A short step leaves the rest of `loaded` zero: it is the first since [`Self::begin`].
     #[inline(always)]
-    fn load_step(&self, anchor: usize, rows: Range<usize>, loaded: &mut [[Lanes; LANES]]) {
+    fn load_steps(&self, arm: Arm, first: usize, steps: usize, loaded: &mut Vec<[Lanes; LANES]>) {
+        let width = self.order.div_ceil(LANES);
+        loaded.resize(loaded.len().max(steps * width), [Lanes::ZERO; LANES]);
         for column in 0..self.order {
-            let (values, shift) = match self.column(column) {
-                Some(values) => (&values[rows.clone()], self.shift(values, anchor)),
-                None => (&Lanes::ONE.0[..rows.len()], 0.0),
-            };
-            for (row, value) in loaded[column / LANES].iter_mut().zip(values) {
-                row.0[column % LANES] = value - shift;
+            let values = self.column(column);
+            let shift = values.map_or(0.0, |values| self.shift(values, arm.anchor));
+            for step in 0..steps {
+                let start = if arm.backward {
+                    arm.anchor - self.first_step - (first + step) * LANES
+                } else {
+                    arm.anchor + (first + step) * LANES
+                };
+                let values = values.map_or(Lanes::ONE.0, |values| rows_from(values, start, shift));
+                for (row, value) in loaded[step * width + column / LANES].iter_mut().zip(values) {
+                    row.0[column % LANES] = value - shift;
+                }
             }
+        }
+        if arm.backward && first == 0 && steps > 0 {
+            // The first step stops short, at the anchor.
+            loaded[..width].iter_mut().for_each(|rows| rows[self.first_step..].fill(Lanes::ZERO));
         }
     }
 
@@ -315,7 +310,7 @@ impl<'a> CrossProducts<'a> {
 
 /// The values from row `first` on, which may have wrapped below zero, with `absent` outside them.
 #[inline(always)]
-fn fringe_rows(values: &[f64], first: usize, absent: f64) -> [f64; FRINGE] {
+fn rows_from<const N: usize>(values: &[f64], first: usize, absent: f64) -> [f64; N] {
     match values.get(first..).and_then(<[f64]>::first_chunk) {
         Some(&rows) => rows,
         None => {
@@ -341,12 +336,7 @@ impl WithSimd for SumStages<'_> {
             let (arm, number) = (index / driver.stages_per_arm, index % driver.stages_per_arm);
             let anchor = arm.div_ceil(2) * driver.anchor_spacing;
             let arm = Arm { anchor, backward: arm % 2 == 1 };
-            if driver.step_rows(arm, (number + 1) * STAGE_STEPS - 1).end
-                <= driver.pairs.target.len()
-            {
-                driver.begin(arm, number, &mut stage);
-                sum.copy_from_slice(driver.advance(simd, arm, number, STAGE_STEPS, &mut stage));
-            }
+            sum.copy_from_slice(driver.sum_stage(simd, arm, number, None, &mut stage));
         }
     }
 }

@@ -6,6 +6,7 @@ use super::Detail;
 use super::lanes::Lanes;
 use super::sweep::GroupFits;
 use super::triangle::Basis;
+use super::vector::refill;
 
 /// What became of a term in one fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,7 +167,7 @@ impl Fits {
         self.detailed = if detail > Detail::Estimates { len } else { 0 };
         self.refitted_by_qr = 0;
         self.estimates.resize(terms * len, f64::NAN);
-        self.states.resize(terms * len, TermState::Kept);
+        refill(&mut self.states, terms * len, TermState::Kept);
         self.std_errors.resize(terms * self.detailed, f64::NAN);
         self.t_scores.resize(terms * self.detailed, f64::NAN);
         self.r2.resize(self.detailed, f64::NAN);
@@ -191,9 +192,12 @@ impl Fits {
         for (term, estimates) in group.estimates.iter().enumerate() {
             let place = term * self.len + index;
             copy(&mut self.estimates, place, estimates);
-            let states = self.states[place..][..lanes.len()].iter_mut();
-            for (state, estimate) in states.zip(&estimates.0[lanes.clone()]) {
-                *state = if estimate.is_nan() { TermState::Deselected } else { TermState::Kept };
+            if group.deselected {
+                let states = self.states[place..][..lanes.len()].iter_mut();
+                for (state, estimate) in states.zip(&estimates.0[lanes.clone()]) {
+                    *state =
+                        if estimate.is_nan() { TermState::Deselected } else { TermState::Kept };
+                }
             }
             if self.detailed > 0 {
                 copy(&mut self.std_errors, place, &group.std_errors[term]);

@@ -97,12 +97,14 @@ pub(super) trait Arithmetic: Simd {
     }
 
     /// Subtracts `scale` × vv' from a packed symmetric matrix, for `N` scales and vectors at once.
+    /// Of the rows before `first_row`, only the diagonal is updated.
     #[inline(always)]
     fn sub_outer_products<const N: usize>(
         self,
         mut matrix: &mut [Lanes],
         scales: [Lanes; N],
         vectors: &[[Lanes; N]],
+        first_row: usize,
     ) {
         for (row, values) in vectors.iter().enumerate() {
             let entries;
@@ -111,7 +113,8 @@ pub(super) trait Arithmetic: Simd {
             for (factor, &value) in factors.iter_mut().zip(values) {
                 *factor = self.mul(*factor, value);
             }
-            for (entry, others) in entries.iter_mut().zip(vectors) {
+            let first = if row < first_row { row } else { 0 };
+            for (entry, others) in entries[first..].iter_mut().zip(&vectors[first..]) {
                 let mut rest = *entry;
                 for (&factor, &other) in factors.iter().zip(others) {
                     rest = self.sub_product(rest, factor, other);

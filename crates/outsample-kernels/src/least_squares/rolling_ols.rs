@@ -76,8 +76,9 @@ pub fn rolling_ols(target: &[f64], features: &[&[f64]], span: Span) -> RollingOl
         closed_columns = closed.iter().map(Vec::as_slice).collect();
         pairs = Pairs { features: &closed_columns[..terms - 1], target: closed_columns[terms - 1] };
     }
+    let gaps_before = |row: usize| gaps.partition_point(|&gap| gap < row);
     let window_end = |row: usize| {
-        let gaps = &gaps[..gaps.partition_point(|&gap| gap <= row)];
+        let gaps = &gaps[..gaps_before(row + 1)];
         match span {
             Span::Rolling(length) => {
                 let clean_rows = gaps.last().map_or(row + 1, |gap| row - gap);
@@ -95,7 +96,23 @@ pub fn rolling_ols(target: &[f64], features: &[&[f64]], span: Span) -> RollingOl
         tasks.iter_mut().zip(column.chunks_mut(TASK_ROWS)).for_each(|(task, part)| task.push(part));
     }
     tasks.into_par_iter().enumerate().for_each_init(Task::default, |task, (number, parts)| {
-        task.run(&sliding, task_rows(number, len).map(window_end), parts);
+        let rows = task_rows(number, len);
+        task.rows.clear();
+        task.ends.clear();
+        match window_end(rows.start) {
+            Some(end) if gaps_before(rows.start) == gaps_before(rows.end) => {
+                task.ends.extend(end..end + rows.len())
+            }
+            _ => {
+                for (place, row) in rows.enumerate() {
+                    if let Some(end) = window_end(row) {
+                        task.rows.push(place);
+                        task.ends.push(end);
+                    }
+                }
+            }
+        }
+        task.run(&sliding, parts);
     });
     RollingOls { rows: len, terms, columns }
 }
@@ -135,27 +152,17 @@ fn without(column: &[f64], gaps: &[usize]) -> Vec<f64> {
 
 #[derive(Default)]
 struct Task {
-    /// The rows of the task that have a window, and where each window ends.
-    rows: Vec<usize>,
+    /// Where each of the task's windows ends.
     ends: Vec<usize>,
+    /// The row of each window within the task, needed only if some row has none.
+    rows: Vec<usize>,
     workspace: Workspace,
     fits: Fits,
 }
 
 impl Task {
     /// Fills this task's part of each column of a [`RollingOls`].
-    fn run(
-        &mut self,
-        sliding: &SlidingOls,
-        ends: impl Iterator<Item = Option<usize>>,
-        parts: Vec<&mut [f64]>,
-    ) {
-        self.rows.clear();
-        self.ends.clear();
-        for (row, end) in ends.enumerate().filter_map(|(row, end)| Some((row, end?))) {
-            self.rows.push(row);
-            self.ends.push(end);
-        }
+    fn run(&mut self, sliding: &SlidingOls, parts: Vec<&mut [f64]>) {
         sliding.fit(&self.ends, Detail::Errors, &mut self.workspace, &mut self.fits);
         let (fits, terms) = (&self.fits, parts.len() / 3);
         let per_term = [Fits::estimates, Fits::std_errors, Fits::t_scores];

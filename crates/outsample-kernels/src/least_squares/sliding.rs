@@ -4,7 +4,7 @@ use pulp::{Simd, WithSimd};
 
 use super::cross_products::CrossProducts;
 use super::factor_tree::FactorTree;
-use super::lanes::LANES;
+use super::lanes::{Arithmetic, LANES, Lanes};
 use super::qr::Problem;
 use super::{Detail, Fits, OlsSettings, Pairs, Workspace};
 use crate::Span;
@@ -90,21 +90,27 @@ impl WithSimd for FastPass<'_> {
         let SlidingOls { pairs, settings, .. } = *sliding;
         workspace.cursor.forget();
         let mut index = 0;
-        for ends in ends.chunk_by(|a, b| a / LANES == b / LANES) {
-            let group = driver.group(simd, ends[0] / LANES * LANES, &mut workspace.cursor);
+        while let Some(&first) = ends.get(index) {
+            let first_end = first / LANES * LANES;
+            let group = driver.group(simd, first_end, &mut workspace.cursor);
             let solved = workspace.sweep.solve(simd, group, pairs, settings, detail);
-            let trusted = |end: usize| solved.trusted.0[end % LANES] > 0.0;
-            for run in ends.chunk_by(|&a, &b| a + 1 == b && trusted(a) == trusted(b)) {
-                let lane = run[0] % LANES;
-                if !trusted(run[0]) {
-                    workspace.hard.extend(index..index + run.len());
-                } else if run.len() == LANES {
-                    // A constant range lets the copies be single stores.
-                    fits.write_lanes(index, solved, 0..LANES, settings.intercept);
+            let whole_group = std::array::from_fn::<_, LANES, _>(|lane| first_end + lane);
+            if ends[index..].first_chunk() == Some(&whole_group)
+                && simd.sub(Lanes::ONE, solved.trusted).is_zero()
+            {
+                // A constant range lets each copy be a single store.
+                fits.write_lanes(index, solved, 0..LANES, settings.intercept);
+                index += LANES;
+                continue;
+            }
+            for end in ends[index..].iter().take_while(|&end| end / LANES == first / LANES) {
+                let lane = end % LANES;
+                if solved.trusted.0[lane] > 0.0 {
+                    fits.write_lanes(index, solved, lane..lane + 1, settings.intercept);
                 } else {
-                    fits.write_lanes(index, solved, lane..lane + run.len(), settings.intercept);
+                    workspace.hard.push(index);
                 }
-                index += run.len();
+                index += 1;
             }
         }
     }

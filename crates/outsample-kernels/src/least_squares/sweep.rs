@@ -30,6 +30,8 @@ const BLOCK: usize = 4;
 pub(super) struct GroupFits {
     /// 1 where a window's fit is accurate, and 0 where it must be left to QR.
     pub(super) trusted: Lanes,
+    /// Whether selection dropped any term in any lane.
+    pub(super) deselected: bool,
     pub(super) pairs: Lanes,
     pub(super) degrees_of_freedom: Lanes,
     pub(super) estimates: Vec<Lanes>,
@@ -48,17 +50,27 @@ pub(super) struct SweepSolver {
     kept: Vec<Lanes>,
     /// The rows being swept, interleaved.
     pivot_rows: Vec<Lanes>,
+    /// Whether the sweep fills the inverse, or only its diagonal.
+    whole_inverse: bool,
+    /// The diagonal of the cross-products, and the sum of the shifted target.
+    squares: Vec<Lanes>,
+    target_sum: Lanes,
+    /// The shifted terms where every feature is zero, and that row's x'(X'X)⁻¹x. The intercept
+    /// is the value fitted there.
+    at_zero: Vec<f64>,
+    leverage_at_zero: Lanes,
     column: Vec<Lanes>,
     sandwich: Sandwich,
     fits: GroupFits,
 }
 
 impl SweepSolver {
+    /// Uses up the group's cross-products.
     #[inline(always)]
     pub(super) fn solve<S: Simd>(
         &mut self,
         simd: S,
-        group: &Group,
+        group: &mut Group,
         pairs: Pairs,
         settings: &OlsSettings,
         detail: Detail,
@@ -70,14 +82,29 @@ impl SweepSolver {
         self.fits.trusted = Lanes::ONE;
         self.fits.pairs = group.pairs;
         self.fits.degrees_of_freedom = simd.sub(group.pairs, Lanes::splat(self.terms as f64));
-        self.sweep_kept(simd, group);
+        self.squares.clear();
+        self.squares.extend((0..=self.terms).map(|column| group.products[packed(column, column)]));
+        self.target_sum = group.products[packed(self.terms, 0)];
+        self.at_zero.clear();
+        self.at_zero.extend(group.shifts.iter().map(|shift| -shift));
+        self.at_zero[0] = 1.0;
+        let (selects, robust) =
+            (settings.selection != Selection::None, settings.errors != Errors::Classic);
+        if selects {
+            self.matrix.clone_from(&group.products);
+        } else {
+            std::mem::swap(&mut self.matrix, &mut group.products);
+        }
+        self.sweep_kept(simd, selects || robust);
         self.judge_accuracy(simd, group);
         if self.fits.trusted.is_zero() {
             return &self.fits;
         }
-        if settings.selection != Selection::None && self.select(simd, group, pairs, settings) {
+        self.fits.deselected = selects && self.select(simd, group, pairs, settings);
+        if self.fits.deselected {
             // Afresh, so that the terms that went leave no rounding behind.
-            self.sweep_kept(simd, group);
+            std::mem::swap(&mut self.matrix, &mut group.products);
+            self.sweep_kept(simd, robust);
         }
         self.write_estimates(simd, group, settings);
         if detail > Detail::Estimates {
@@ -88,8 +115,9 @@ impl SweepSolver {
 
     /// Leaves zeros in the rows and columns of the terms that are not kept.
     #[inline(always)]
-    fn sweep_kept<S: Simd>(&mut self, simd: S, group: &Group) {
-        self.matrix.clone_from(&group.products);
+    fn sweep_kept<S: Simd>(&mut self, simd: S, whole_inverse: bool) {
+        self.whole_inverse = whole_inverse;
+        self.leverage_at_zero = Lanes::ZERO;
         let mut term = 0;
         while term < self.terms {
             term += match self.terms - term {
@@ -128,7 +156,23 @@ impl SweepSolver {
             self.fits.trusted = simd.if_less(Lanes::ZERO, pivot, self.fits.trusted, Lanes::ZERO);
             reciprocals[place] = simd.div(kept, pivot);
         }
-        simd.sub_outer_products(matrix, reciprocals, rows);
+        // Up to its pivot, each row taken out is a row of L⁻¹, negated.
+        let mut coordinates = [Lanes::ZERO; N];
+        for (values, &at_zero) in rows[..first + N].iter().zip(&self.at_zero) {
+            for (coordinate, &value) in coordinates.iter_mut().zip(values) {
+                *coordinate = simd.add_product(*coordinate, value, Lanes::splat(at_zero));
+            }
+        }
+        for (&coordinate, &reciprocal) in coordinates.iter().zip(&reciprocals) {
+            let scaled = simd.mul(coordinate, reciprocal);
+            self.leverage_at_zero = simd.add_product(self.leverage_at_zero, scaled, coordinate);
+        }
+        simd.sub_outer_products(
+            matrix,
+            reciprocals,
+            rows,
+            if self.whole_inverse { 0 } else { first + N },
+        );
         N
     }
 
@@ -138,8 +182,7 @@ impl SweepSolver {
     fn judge_accuracy<S: Simd>(&mut self, simd: S, group: &Group) {
         let mut trusted = self.fits.trusted;
         let (mut inflation, mut cancelled) = (Lanes::ZERO, Lanes::ZERO);
-        for (column, shift) in group.shifts.iter().enumerate() {
-            let squares = group.products[packed(column, column)];
+        for (column, (shift, &squares)) in group.shifts.iter().zip(&self.squares).enumerate() {
             trusted =
                 simd.if_less(Lanes::splat(1.0 / LARGEST_SQUARES), squares, trusted, Lanes::ZERO);
             trusted = simd.if_less(squares, Lanes::splat(LARGEST_SQUARES), trusted, Lanes::ZERO);
@@ -256,7 +299,7 @@ impl SweepSolver {
                 *value = simd.if_less(Lanes::ZERO, chosen, matrix[entry], *value);
             }
         }
-        simd.sub_outer_products(matrix, [simd.div(active, pivot)], column.as_chunks().0);
+        simd.sub_outer_products(matrix, [simd.div(active, pivot)], column.as_chunks().0, 0);
         self.fits.degrees_of_freedom = simd.add(self.fits.degrees_of_freedom, active);
     }
 
@@ -292,7 +335,7 @@ impl SweepSolver {
         self.fits.t_scores.resize(self.terms, Lanes::ZERO);
         for term in 0..self.terms {
             let variance = if term < settings.first_feature() {
-                self.intercept_variance(simd, group, lags.is_some())
+                self.intercept_variance(simd, lags.is_some())
             } else {
                 self.variance(simd, term, lags.is_some())
             };
@@ -301,29 +344,24 @@ impl SweepSolver {
             let t_score = simd.div(self.fits.estimates[term], error);
             self.fits.t_scores[term] = simd.if_less(Lanes::ZERO, error, t_score, Lanes::NAN);
         }
-        let mut total = group.products[packed(self.terms, self.terms)];
+        let mut total = self.squares[self.terms];
         if settings.intercept {
-            let sum = group.products[packed(self.terms, 0)];
+            let sum = self.target_sum;
             total = simd.sub_product(total, simd.mul(sum, simd.div(Lanes::ONE, group.pairs)), sum);
         }
         self.fits.r2 = simd.div(simd.sub(total, self.residual_squares()), total);
     }
 
-    /// The intercept is the fitted value where every feature is zero.
     #[inline(always)]
-    fn intercept_variance<S: Simd>(&mut self, simd: S, group: &Group, robust: bool) -> Lanes {
-        let at_zero = |term: usize| Lanes::splat(if term == 0 { 1.0 } else { -group.shifts[term] });
-        let weights = &mut self.column[..self.terms];
+    fn intercept_variance<S: Simd>(&mut self, simd: S, robust: bool) -> Lanes {
         if !robust {
-            weights.iter_mut().enumerate().for_each(|(term, weight)| *weight = at_zero(term));
-            let leverage = simd.neg(simd.quadratic_form(&self.matrix, weights));
-            return simd.mul(leverage, self.fits.residual_variance);
+            return simd.mul(self.leverage_at_zero, self.fits.residual_variance);
         }
+        let weights = &mut self.column[..self.terms];
         for (term, weight) in weights.iter_mut().enumerate() {
             *weight = Lanes::ZERO;
-            for other in 0..self.terms {
-                *weight =
-                    simd.add_product(*weight, self.matrix[packed(term, other)], at_zero(other));
+            for (&at_zero, entry) in self.at_zero[..self.terms].iter().zip(packed_row(term)) {
+                *weight = simd.add_product(*weight, self.matrix[entry], Lanes::splat(at_zero));
             }
         }
         self.sandwich.variance(simd, weights)
