@@ -114,10 +114,12 @@ impl<'a> CrossProducts<'a> {
     }
 
     /// The group whose first window ends at `first_end`, a multiple of eight within the pairs.
+    /// `order` is the number of columns, passed so that a constant can unroll the loops.
     #[inline(always)]
     pub(super) fn group<'c, S: Simd>(
         &self,
         simd: S,
+        order: usize,
         first_end: usize,
         cursor: &'c mut Cursor,
     ) -> &'c mut Group {
@@ -126,21 +128,23 @@ impl<'a> CrossProducts<'a> {
         let forward_steps = (first_end - anchor) / LANES;
         let backward_steps =
             (self.anchor_spacing / LANES - forward_steps) * usize::from(anchor > 0);
-        let after = self.sum(simd, Arm { anchor, backward: false }, forward_steps, forward);
-        let before = self.sum(simd, Arm { anchor, backward: true }, backward_steps, backward);
+        let after = self.sum(simd, order, Arm { anchor, backward: false }, forward_steps, forward);
+        let before =
+            self.sum(simd, order, Arm { anchor, backward: true }, backward_steps, backward);
 
         let (ends, length) = (Lanes::splat(first_end as f64), Lanes::splat(self.length as f64));
         let ends = simd.add(ends, Lanes::INDEX);
         group.first_end = first_end;
         group.pairs = simd.if_less(ends, length, ends, length);
-        group.shifts.resize(self.order, 0.0);
-        group.products.resize(packed(self.order, 0), Lanes::ZERO);
-        fringe.resize(self.order, [Lanes::ZERO; FRINGE]);
-        self.load_fringe(simd, anchor, group, fringe);
+        group.shifts.resize(order, 0.0);
+        group.products.resize(packed(order, 0), Lanes::ZERO);
+        fringe.resize(order, [Lanes::ZERO; FRINGE]);
+        self.load_fringe(simd, order, anchor, group, fringe);
 
+        let (matrix, fringe) = (&mut group.products[..packed(order, 0)], &fringe[..order]);
         let mut core = before.iter().zip(after);
         for (row, &left) in fringe.iter().enumerate() {
-            let products = group.products[packed(row, 0)..][..=row].chunks_mut(LANES);
+            let products = matrix[packed(row, 0)..][..=row].chunks_mut(LANES);
             for ((products, right), (&before, &after)) in
                 products.zip(fringe.chunks(LANES)).zip(&mut core)
             {
@@ -170,12 +174,15 @@ impl<'a> CrossProducts<'a> {
     fn load_fringe<S: Simd>(
         &self,
         simd: S,
+        order: usize,
         anchor: usize,
         group: &mut Group,
         fringe: &mut [[Lanes; FRINGE]],
     ) {
         let first_early = group.first_end.wrapping_sub(self.length);
-        for (column, (slots, shift)) in fringe.iter_mut().zip(&mut group.shifts).enumerate() {
+        for (column, (slots, shift)) in
+            fringe[..order].iter_mut().zip(&mut group.shifts[..order]).enumerate()
+        {
             let (late, early): ([f64; FRINGE], [f64; FRINGE]);
             if let Some(values) = self.column(column) {
                 *shift = self.shift(values, anchor);
@@ -200,6 +207,7 @@ impl<'a> CrossProducts<'a> {
     fn sum<'s, S: Simd>(
         &self,
         simd: S,
+        order: usize,
         arm: Arm,
         steps: usize,
         stage: &'s mut Stage,
@@ -211,7 +219,7 @@ impl<'a> CrossProducts<'a> {
                 &self.checkpoints[(arms * self.stages_per_arm + earlier) * self.sum_len..]
                     [..self.sum_len]
             });
-            self.sum_stage(simd, arm, number, checkpoint, stage);
+            self.sum_stage(simd, order, arm, number, checkpoint, stage);
         }
         &stage.sums[steps % STAGE_STEPS * self.sum_len..][..self.sum_len]
     }
@@ -221,6 +229,7 @@ impl<'a> CrossProducts<'a> {
     fn sum_stage<'s, S: Simd>(
         &self,
         simd: S,
+        order: usize,
         arm: Arm,
         number: usize,
         checkpoint: Option<&[Lanes]>,
@@ -231,18 +240,18 @@ impl<'a> CrossProducts<'a> {
             .saturating_sub(number * STAGE_STEPS)
             .min(STAGE_STEPS);
         stage.place = Some((arm, number));
-        self.load_steps(arm, number * STAGE_STEPS, steps, &mut stage.rows);
+        self.load_steps(order, arm, number * STAGE_STEPS, steps, &mut stage.rows);
         stage.sums.resize(stage.sums.len().max((steps + 1) * self.sum_len), Lanes::ZERO);
         let (mut earlier, mut rest) = stage.sums.split_at_mut(self.sum_len);
         match checkpoint {
             Some(checkpoint) => earlier.copy_from_slice(checkpoint),
             None => earlier.fill(Lanes::ZERO),
         }
-        for rows in stage.rows.chunks_exact(self.order.div_ceil(LANES)).take(steps) {
+        for rows in stage.rows.chunks_exact(order.div_ceil(LANES)).take(steps) {
             let later;
             (later, rest) = rest.split_at_mut(self.sum_len);
             let mut sums = earlier.iter().zip(&mut *later);
-            for column in 0..self.order {
+            for column in 0..order {
                 let mut left = [Lanes::ZERO; LANES];
                 for (left, row) in left.iter_mut().zip(&rows[column / LANES]) {
                     *left = Lanes::splat(row.0[column % LANES]);
@@ -257,10 +266,17 @@ impl<'a> CrossProducts<'a> {
     }
 
     #[inline(always)]
-    fn load_steps(&self, arm: Arm, first: usize, steps: usize, loaded: &mut Vec<[Lanes; LANES]>) {
-        let width = self.order.div_ceil(LANES);
+    fn load_steps(
+        &self,
+        order: usize,
+        arm: Arm,
+        first: usize,
+        steps: usize,
+        loaded: &mut Vec<[Lanes; LANES]>,
+    ) {
+        let width = order.div_ceil(LANES);
         loaded.resize(loaded.len().max(steps * width), [Lanes::ZERO; LANES]);
-        for column in 0..self.order {
+        for column in 0..order {
             let values = self.column(column);
             let shift = values.map_or(0.0, |values| self.shift(values, arm.anchor));
             for step in 0..steps {
@@ -336,7 +352,14 @@ impl WithSimd for SumStages<'_> {
             let (arm, number) = (index / driver.stages_per_arm, index % driver.stages_per_arm);
             let anchor = arm.div_ceil(2) * driver.anchor_spacing;
             let arm = Arm { anchor, backward: arm % 2 == 1 };
-            sum.copy_from_slice(driver.sum_stage(simd, arm, number, None, &mut stage));
+            sum.copy_from_slice(driver.sum_stage(
+                simd,
+                driver.order,
+                arm,
+                number,
+                None,
+                &mut stage,
+            ));
         }
     }
 }

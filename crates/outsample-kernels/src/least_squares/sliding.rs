@@ -51,7 +51,7 @@ impl<'a> SlidingOls<'a> {
             ends.iter().all(|&end| end <= self.pairs.target.len()),
             "a window passes the pairs"
         );
-        fits.reset(ends.len(), self.settings.first_feature() + self.pairs.features.len(), detail);
+        fits.reset(ends.len(), self.terms(), detail);
         workspace.hard.clear();
         match &self.driver {
             Some(driver) if !self.pairs.target.is_empty() => {
@@ -68,6 +68,10 @@ impl<'a> SlidingOls<'a> {
             workspace.qr.solve(&problem, detail, &mut workspace.fit);
             fits.write_qr(index, &workspace.fit);
         }
+    }
+
+    fn terms(&self) -> usize {
+        self.settings.first_feature() + self.pairs.features.len()
     }
 }
 
@@ -86,18 +90,29 @@ impl WithSimd for FastPass<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
+        // With a line to fit, loops would cost more than arithmetic, so that case has its own code.
+        match self.sliding.terms() {
+            2 => self.run(simd, 2),
+            terms => self.run(simd, terms),
+        }
+    }
+}
+
+impl FastPass<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S, terms: usize) {
         let Self { sliding, driver, ends, detail, workspace, fits } = self;
         let SlidingOls { pairs, settings, .. } = *sliding;
         workspace.cursor.forget();
         let mut index = 0;
         while let Some(&first) = ends.get(index) {
             let first_end = first / LANES * LANES;
-            let group = driver.group(simd, first_end, &mut workspace.cursor);
-            let solved = workspace.sweep.solve(simd, group, pairs, settings, detail);
-            let whole_group = std::array::from_fn::<_, LANES, _>(|lane| first_end + lane);
-            if ends[index..].first_chunk() == Some(&whole_group)
-                && simd.sub(Lanes::ONE, solved.trusted).is_zero()
-            {
+            let group = driver.group(simd, terms + 1, first_end, &mut workspace.cursor);
+            let solved = workspace.sweep.solve(simd, terms, group, pairs, settings, detail);
+            let whole_group = ends[index..].first_chunk::<LANES>().is_some_and(|ends| {
+                ends.iter().zip(first_end..).fold(true, |all, (&end, next)| all & (end == next))
+            });
+            if whole_group && simd.sub(Lanes::ONE, solved.trusted).is_zero() {
                 // A constant range lets each copy be a single store.
                 fits.write_lanes(index, solved, 0..LANES, settings.intercept);
                 index += LANES;

@@ -65,29 +65,31 @@ pub(super) struct SweepSolver {
 }
 
 impl SweepSolver {
-    /// Uses up the group's cross-products.
+    /// Uses up the group's cross-products. `terms` is passed so that a constant can unroll the loops.
     #[inline(always)]
     pub(super) fn solve<S: Simd>(
         &mut self,
         simd: S,
+        terms: usize,
         group: &mut Group,
         pairs: Pairs,
         settings: &OlsSettings,
         detail: Detail,
     ) -> &GroupFits {
-        self.terms = group.shifts.len() - 1;
-        refill(&mut self.kept, self.terms, Lanes::ONE);
-        self.column.resize(self.terms + 1, Lanes::ZERO);
-        self.pivot_rows.resize(BLOCK * (self.terms + 1), Lanes::ZERO);
+        self.terms = terms;
+        refill(&mut self.kept, terms, Lanes::ONE);
+        self.column.resize(terms + 1, Lanes::ZERO);
+        self.pivot_rows.resize(BLOCK * (terms + 1), Lanes::ZERO);
         self.fits.trusted = Lanes::ONE;
         self.fits.pairs = group.pairs;
-        self.fits.degrees_of_freedom = simd.sub(group.pairs, Lanes::splat(self.terms as f64));
-        self.squares.clear();
-        self.squares.extend((0..=self.terms).map(|column| group.products[packed(column, column)]));
-        self.target_sum = group.products[packed(self.terms, 0)];
-        self.at_zero.clear();
-        self.at_zero.extend(group.shifts.iter().map(|shift| -shift));
-        self.at_zero[0] = 1.0;
+        self.fits.degrees_of_freedom = simd.sub(group.pairs, Lanes::splat(terms as f64));
+        self.squares.resize(terms + 1, Lanes::ZERO);
+        self.at_zero.resize(terms + 1, 0.0);
+        for column in 0..terms + 1 {
+            self.squares[column] = group.products[packed(column, column)];
+            self.at_zero[column] = if column == 0 { 1.0 } else { -group.shifts[column] };
+        }
+        self.target_sum = group.products[packed(terms, 0)];
         let (selects, robust) =
             (settings.selection != Selection::None, settings.errors != Errors::Classic);
         if selects {
@@ -95,8 +97,8 @@ impl SweepSolver {
         } else {
             std::mem::swap(&mut self.matrix, &mut group.products);
         }
-        self.sweep_kept(simd, selects || robust);
-        self.judge_accuracy(simd, group);
+        self.sweep_kept(simd, terms, selects || robust);
+        self.judge_accuracy(simd, terms, group);
         if self.fits.trusted.is_zero() {
             return &self.fits;
         }
@@ -104,36 +106,36 @@ impl SweepSolver {
         if self.fits.deselected {
             // Afresh, so that the terms that went leave no rounding behind.
             std::mem::swap(&mut self.matrix, &mut group.products);
-            self.sweep_kept(simd, robust);
+            self.sweep_kept(simd, terms, robust);
         }
-        self.write_estimates(simd, group, settings);
+        self.write_estimates(simd, terms, group, settings);
         if detail > Detail::Estimates {
-            self.write_errors(simd, group, pairs, settings);
+            self.write_errors(simd, terms, group, pairs, settings);
         }
         &self.fits
     }
 
     /// Leaves zeros in the rows and columns of the terms that are not kept.
     #[inline(always)]
-    fn sweep_kept<S: Simd>(&mut self, simd: S, whole_inverse: bool) {
+    fn sweep_kept<S: Simd>(&mut self, simd: S, terms: usize, whole_inverse: bool) {
         self.whole_inverse = whole_inverse;
         self.leverage_at_zero = Lanes::ZERO;
         let mut term = 0;
-        while term < self.terms {
-            term += match self.terms - term {
-                1 => self.sweep::<S, 1>(simd, term),
-                2 => self.sweep::<S, 2>(simd, term),
-                3 => self.sweep::<S, 3>(simd, term),
-                _ => self.sweep::<S, BLOCK>(simd, term),
+        while term < terms {
+            term += match terms - term {
+                1 => self.sweep::<S, 1>(simd, terms, term),
+                2 => self.sweep::<S, 2>(simd, terms, term),
+                3 => self.sweep::<S, 3>(simd, terms, term),
+                _ => self.sweep::<S, BLOCK>(simd, terms, term),
             };
         }
     }
 
     /// Sweeps `N` terms from `first` on in one pass over the matrix, and returns `N`.
     #[inline(always)]
-    fn sweep<S: Simd, const N: usize>(&mut self, simd: S, first: usize) -> usize {
-        let matrix = &mut self.matrix[..];
-        let rows = &mut self.pivot_rows.as_chunks_mut::<N>().0[..=self.terms];
+    fn sweep<S: Simd, const N: usize>(&mut self, simd: S, terms: usize, first: usize) -> usize {
+        let matrix = &mut self.matrix[..packed(terms + 1, 0)];
+        let rows = &mut self.pivot_rows.as_chunks_mut::<N>().0[..terms + 1];
         let mut reciprocals = [Lanes::ZERO; N];
         for (place, term) in (first..first + N).enumerate() {
             // The term's row moves out of the matrix, and takes the updates still pending with it.
@@ -158,7 +160,7 @@ impl SweepSolver {
         }
         // Up to its pivot, each row taken out is a row of L⁻¹, negated.
         let mut coordinates = [Lanes::ZERO; N];
-        for (values, &at_zero) in rows[..first + N].iter().zip(&self.at_zero) {
+        for (values, &at_zero) in rows[..first + N].iter().zip(&self.at_zero[..first + N]) {
             for (coordinate, &value) in coordinates.iter_mut().zip(values) {
                 *coordinate = simd.add_product(*coordinate, value, Lanes::splat(at_zero));
             }
@@ -179,17 +181,19 @@ impl SweepSolver {
     /// Rounding is magnified in the estimates by the variance inflation factors, and in the
     /// residual sum of squares by the size of the sums that cancel to give it.
     #[inline(always)]
-    fn judge_accuracy<S: Simd>(&mut self, simd: S, group: &Group) {
+    fn judge_accuracy<S: Simd>(&mut self, simd: S, terms: usize, group: &Group) {
         let mut trusted = self.fits.trusted;
         let (mut inflation, mut cancelled) = (Lanes::ZERO, Lanes::ZERO);
-        for (column, (shift, &squares)) in group.shifts.iter().zip(&self.squares).enumerate() {
+        for (column, (shift, &squares)) in
+            group.shifts[..terms + 1].iter().zip(&self.squares[..terms + 1]).enumerate()
+        {
             trusted =
                 simd.if_less(Lanes::splat(1.0 / LARGEST_SQUARES), squares, trusted, Lanes::ZERO);
             trusted = simd.if_less(squares, Lanes::splat(LARGEST_SQUARES), trusted, Lanes::ZERO);
             let level = Lanes::splat(LEVEL_SHARE * shift * shift);
             let squares = simd.add_product(squares, level, group.pairs);
-            if column < self.terms {
-                let estimate = self.matrix[packed(self.terms, column)];
+            if column < terms {
+                let estimate = self.matrix[packed(terms, column)];
                 inflation =
                     simd.sub_product(inflation, squares, self.matrix[packed(column, column)]);
                 cancelled = simd.add_product(cancelled, simd.mul(estimate, estimate), squares);
@@ -304,10 +308,16 @@ impl SweepSolver {
     }
 
     #[inline(always)]
-    fn write_estimates<S: Simd>(&mut self, simd: S, group: &Group, settings: &OlsSettings) {
-        self.fits.estimates.resize(self.terms, Lanes::ZERO);
-        let slopes = &self.matrix[packed(self.terms, 0)..][..self.terms];
-        let mut unshift = Lanes::splat(group.shifts[self.terms]);
+    fn write_estimates<S: Simd>(
+        &mut self,
+        simd: S,
+        terms: usize,
+        group: &Group,
+        settings: &OlsSettings,
+    ) {
+        self.fits.estimates.resize(terms, Lanes::ZERO);
+        let slopes = &self.matrix[packed(terms, 0)..][..terms];
+        let mut unshift = Lanes::splat(group.shifts[terms]);
         for (term, &slope) in slopes.iter().enumerate() {
             unshift = simd.sub_product(unshift, slope, Lanes::splat(group.shifts[term]));
             self.fits.estimates[term] =
@@ -322,6 +332,7 @@ impl SweepSolver {
     fn write_errors<S: Simd>(
         &mut self,
         simd: S,
+        terms: usize,
         group: &Group,
         pairs: Pairs,
         settings: &OlsSettings,
@@ -331,9 +342,9 @@ impl SweepSolver {
             Errors::NeweyWest { lags } => Some(lags),
         };
         self.estimate_noise(simd, group, pairs, lags);
-        self.fits.std_errors.resize(self.terms, Lanes::ZERO);
-        self.fits.t_scores.resize(self.terms, Lanes::ZERO);
-        for term in 0..self.terms {
+        self.fits.std_errors.resize(terms, Lanes::ZERO);
+        self.fits.t_scores.resize(terms, Lanes::ZERO);
+        for term in 0..terms {
             let variance = if term < settings.first_feature() {
                 self.intercept_variance(simd, lags.is_some())
             } else {
@@ -344,7 +355,7 @@ impl SweepSolver {
             let t_score = simd.div(self.fits.estimates[term], error);
             self.fits.t_scores[term] = simd.if_less(Lanes::ZERO, error, t_score, Lanes::NAN);
         }
-        let mut total = self.squares[self.terms];
+        let mut total = self.squares[terms];
         if settings.intercept {
             let sum = self.target_sum;
             total = simd.sub_product(total, simd.mul(sum, simd.div(Lanes::ONE, group.pairs)), sum);
