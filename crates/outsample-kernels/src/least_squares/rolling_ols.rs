@@ -11,6 +11,9 @@ use crate::Span;
 
 /// Rows per task. Not a power of two, which would make a task's columns compete for cache sets.
 const TASK_ROWS: usize = 2000;
+/// A thread takes at least this many tasks times terms, to repay its waking and its workspace.
+const LEAST_SHARE: usize = 32;
+const HUGE_PAGE: usize = 2 << 20;
 
 /// The result of [`rolling_ols`]: slices with an entry per row. Term 0 is the intercept.
 #[derive(Debug)]
@@ -92,10 +95,11 @@ pub fn rolling_ols(target: &[f64], features: &[&[f64]], span: Span) -> RollingOl
     let sliding = SlidingOls::new(pairs, span, &settings);
     let mut columns = allocate((3 * terms + 1) * len);
     let mut tasks: Vec<Vec<&mut [f64]>> = (0..len.div_ceil(TASK_ROWS)).map(|_| vec![]).collect();
-    for column in cast_slice_mut(&mut columns).chunks_mut(len.max(1)) {
+    for column in cast_slice_mut(&mut columns).chunks_mut(len.max(1)).take(3 * terms + 1) {
         tasks.iter_mut().zip(column.chunks_mut(TASK_ROWS)).for_each(|(task, part)| task.push(part));
     }
-    tasks.into_par_iter().enumerate().for_each_init(Task::default, |task, (number, parts)| {
+    let tasks = tasks.into_par_iter().with_min_len(LEAST_SHARE.div_ceil(terms));
+    tasks.enumerate().for_each_init(Task::default, |task, (number, parts)| {
         let rows = task_rows(number, len);
         task.rows.clear();
         task.ends.clear();
@@ -119,7 +123,10 @@ pub fn rolling_ols(target: &[f64], features: &[&[f64]], span: Span) -> RollingOl
 
 /// Room for `len` numbers. On small pages, first touching the results costs as much as fitting.
 fn allocate(len: usize) -> MmapMut {
-    let memory = MmapMut::map_anon(len * size_of::<f64>()).expect("out of memory for the results");
+    let bytes = len * size_of::<f64>();
+    // Linux aligns a mapping to huge pages only if it is a whole number of them.
+    let bytes = if bytes > HUGE_PAGE { bytes.next_multiple_of(HUGE_PAGE) } else { bytes };
+    let memory = MmapMut::map_anon(bytes).expect("out of memory for the results");
     // Only a hint: a system without huge pages refuses it and works as before.
     #[cfg(target_os = "linux")]
     let _ = memory.advise(memmap2::Advice::HugePage);
@@ -139,6 +146,7 @@ fn find_gaps(pairs: Pairs) -> Vec<usize> {
     };
     (0..len.div_ceil(TASK_ROWS))
         .into_par_iter()
+        .with_min_len(LEAST_SHARE)
         .filter(|&task| !finite(task_rows(task, len)))
         .flat_map_iter(|task| task_rows(task, len).filter(move |&row| !finite(row..row + 1)))
         .collect()

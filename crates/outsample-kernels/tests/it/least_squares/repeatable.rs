@@ -80,7 +80,7 @@ fn later_rows_change_nothing() {
 
 #[test]
 fn the_number_of_threads_changes_nothing() {
-    let data = mixed(40_000);
+    let data = mixed(70_000);
     for span in SPANS {
         let [one, many] = [1, 5].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
