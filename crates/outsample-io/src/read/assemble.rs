@@ -6,13 +6,13 @@ use outsample::{
     Column, Dating, Decimal, Error, ReadOptions, Result, Stamp, Table, UnreadableColumn,
 };
 
-use super::cells::{Cell, Source, Traits, counted};
+use super::cells::{Cell, Source, Traits, at, counted};
 use super::columns::{self, Evidence};
 use super::dating::{self, Dates, Order};
 use super::gather::{Gathered, Rows, Spelling, gather};
 use super::header::unnamed;
 use super::layout::{self, Layout};
-use super::{order, undated};
+use super::{date, order, undated};
 
 pub(super) fn table(source: &impl Source, options: &ReadOptions) -> Result<Table> {
     let traits = source.traits();
@@ -100,11 +100,19 @@ fn notes_on_layout(layout: &mut Layout) -> Vec<String> {
     let dates = layout.date.as_ref().map(|date| date.column);
     let is_extra = |cells: &[Cell]| {
         // The row in which pandas names the dates is part of the header.
-        let others = cells.iter().enumerate().filter(|(column, _)| Some(*column) != dates);
-        let label = dates.map(|date| (super::cells::at(cells, date), &layout.header.labels[date]));
-        others.clone().any(|(_, cell)| !cell.is_empty())
+        let mut others = cells.iter().enumerate().filter(|(column, _)| Some(*column) != dates);
+        let label = dates.map(|date| (at(cells, date), &layout.header.labels[date]));
+        others.any(|(_, cell)| !cell.is_empty())
             || label.is_some_and(|(cell, label)| !cell.is_empty() && cell.text() != label)
     };
+    if let Some(date) = dates
+        && layout.textual.iter().any(|(.., text)| date::spelt(text).is_some())
+    {
+        let name = &layout.header.names[date];
+        notes.push(format!(
+            "Several columns hold dates; {name} was used, and `date` picks another."
+        ));
+    }
     let extra = layout.above.iter().filter(|row| is_extra(&row.cells)).count();
     if extra > layout.header.rows {
         let rows = counted(extra - layout.header.rows, "row", "rows");
@@ -164,7 +172,7 @@ fn drop_empty_end(rows: &mut Rows, columns: &mut [Vec<f64>]) {
 }
 
 /// The rows to drop because they hold only a remark: those whose date has a row of its own, and
-/// those with room for other numbers that have none. Any other remark is a stray word.
+/// those with words where several numbers should be. Any other remark is a stray word.
 fn sort_out_remarks(
     rows: &mut Rows,
     stamps: &[Stamp],
@@ -181,8 +189,9 @@ fn sort_out_remarks(
         let priced: HashSet<Stamp> = beside.filter(has_numbers).map(|row| stamps[row]).collect();
 
         for (row, remark) in remarks {
-            let is_remark =
-                priced.contains(&stamps[row]) || columns.len() > 2 && dating != Dating::RowNumbers;
+            let is_prose = remark.text.chars().filter(|letter| letter.is_alphabetic()).count() > 2;
+            let is_remark = priced.contains(&stamps[row])
+                || is_prose && columns.len() > 2 && dating != Dating::RowNumbers;
             if is_remark { dropped.push(row) } else { rows.witnesses.push(remark) }
         }
     }

@@ -175,8 +175,8 @@ pub(super) fn not_a_number(text: &str) -> Error {
         "the file is not UTF-8; save it as CSV UTF-8".to_owned()
     } else {
         format!(
-            "correct the cell; or, if it means no value, add `missing = [{text:?}]` to the file's \
-             [[data]] section"
+            "use a column of numbers, or correct the cell; if it means no value, add \
+             `missing = [{text:?}]` to the file's [[data]] section"
         )
     };
     Error::input(format!("`{text}` is not a number")).mend(mend)

@@ -218,7 +218,12 @@ impl Reader<'_> {
     fn value(&self, part: &mut Part, slot: usize, line: u32, text: &str) -> Option<f64> {
         match number::plain(text) {
             Some(value) if value > -999.0 && !self.codes.contains(&value) => {
-                if !part.has_shown(slot, Sign::Point) && text.contains('.') {
+                if number::is_doubtful(text) {
+                    if self.spelling.decimals[slot] == Decimal::Comma {
+                        return self.dressed_value(part, slot, line, text);
+                    }
+                    part.show(slot, Sign::DoubtfulPoint, line, text);
+                } else if !part.has_shown(slot, Sign::Point) && text.contains('.') {
                     part.show(slot, Sign::Point, line, text);
                 }
                 if !part.has_shown(slot, Sign::Bare) && value != 0.0 {

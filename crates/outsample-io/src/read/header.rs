@@ -193,6 +193,7 @@ fn distinct_names(labels: &[String], values: &[usize], notes: &mut Vec<String>) 
         }
         let name = loop {
             number += 1;
+            // A made-up name must not be one that the file uses, or that numbering could make.
             let name = match label.as_str() {
                 "" if !uses.contains_key(unnamed(column).as_str())
                     && !uses.contains_key("column") =>

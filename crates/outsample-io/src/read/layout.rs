@@ -179,19 +179,18 @@ impl<'a> Head<'a> {
             if 2 * (numbers + dates) < most {
                 return None;
             }
-            let rows = 0..self.rows.len();
-            let label = rows.clone().zip(1..self.rows.len()).find(|&(row, next)| {
-                self.kind(row, column) == Kind::Word && self.kind(next, column).is_value()
-            });
-            let heading = label.map(|(row, _)| Heading::of(self.rows[row].cells[column].text()));
-            if 2 * dates > numbers {
+            let kind = if 2 * dates > numbers { Kind::Date } else { Kind::Number };
+            let first = (0..self.rows.len()).find(|&row| self.kind(row, column) == kind)?;
+            let heading = self.heading_above(first, column);
+            if kind == Kind::Date {
                 return Some(if heading == Some(Heading::Date) { 0 } else { 1 });
             }
             if heading.is_none_or(|heading| heading == Heading::Other) && column > 0 {
                 return None;
             }
             // Only the first few count: a slip further down is better reported at its cell.
-            let rows = rows.filter(|&row| self.kind(row, column) == Kind::Number).take(5);
+            let rows =
+                (first..self.rows.len()).take_while(|&row| self.kind(row, column) == kind).take(5);
             let mut start = Vec::new();
             for row in rows {
                 match date::parse(self.rows[row].cells[column].text(), pattern(self.options))? {
@@ -208,6 +207,7 @@ impl<'a> Head<'a> {
                 (Some(Heading::Date), _) => Some(if numbering == Epoch { 2 } else { 0 }),
                 (Some(Heading::Other), Day | Month) if ordered && start.len() > 1 => Some(4),
                 (Some(Heading::Other | Heading::Hour | Heading::Minute), _) => None,
+                (Some(_), Day | Month) => Some(1),
                 (Some(_), _) => Some(3),
                 (None, Day | Month | Epoch | Year | YearPointMonth) if ordered => Some(4),
                 (None, _) => None,
@@ -215,6 +215,19 @@ impl<'a> Head<'a> {
         };
         let claims = (0..tallies.len()).filter_map(|column| Some((claim(column)?, column)));
         claims.min().map(|(_, column)| column)
+    }
+
+    /// What the cells just above a row call a column. Units or a blank line may come between.
+    fn heading_above(&self, row: usize, column: usize) -> Option<Heading> {
+        let words =
+            (row.saturating_sub(3)..row).rev().filter(|&r| self.kind(r, column) == Kind::Word);
+        let mut headings = words.map(|row| (row, Heading::of(self.rows[row].cells[column].text())));
+        // A title further up says nothing of the column, unless it is a word for dates.
+        let named = headings.clone().find(|&(above, heading)| match heading {
+            Heading::SomeDate => above + 1 == row || self.rows[above].cells.len() > 1,
+            _ => heading != Heading::Other,
+        });
+        named.or(headings.next().filter(|(above, _)| above + 1 == row)).map(|(_, heading)| heading)
     }
 
     fn has_number_beside(&self, row: usize, date: usize) -> bool {

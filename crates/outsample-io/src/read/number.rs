@@ -22,13 +22,21 @@ pub(super) struct Number {
     pub groups_thousands: bool,
 }
 
-/// A number as programs write it, unless it might be `1.234`. Nearly every cell is one.
+/// A number as programs write it, which nearly every cell is.
 #[inline]
 pub(super) fn plain(text: &str) -> Option<f64> {
-    if matches!(text.as_bytes(), [.., b'.', _, _, _]) && text.len() <= 8 {
-        return None;
-    }
     fast_float2::parse(text).ok().filter(|value: &f64| value.is_finite())
+}
+
+/// Whether the point in a plain number could mark thousands, as in `1.234`.
+#[inline]
+pub(super) fn is_doubtful(text: &str) -> bool {
+    text.len() <= 8
+        && matches!(
+            text.trim_start_matches(['-', '+']).as_bytes(),
+            [b'1'..=b'9', whole @ .., b'.', a, b, c]
+                if whole.len() < 3 && [a, b, c].iter().all(|digit| digit.is_ascii_digit())
+        )
 }
 
 /// A number as people write it. A doubtful mark is the decimal mark if it is `decimal`.

@@ -120,7 +120,7 @@ impl Heading {
         let letters: String = header.chars().filter(|letter| letter.is_alphabetic()).collect();
         let headings = [
             (DATES, Heading::Date),
-            ("time zeit uhrzeit hora heure ora czas", Heading::Time),
+            ("time t zeit uhrzeit hora heure ora czas", Heading::Time),
             ("year yr yyyy jahr año ano année annee anno jaar", Heading::Year),
             ("quarter qtr quartal trimestre", Heading::Quarter),
             ("month mon mo mm monat mes mês mois mese maand", Heading::Month),

@@ -1,7 +1,7 @@
 //! Text to rows of cells.
 //!
-//! The `csv` crate cannot cut a file into pieces for threads, lets one stray quote swallow the rows
-//! after it, and takes about as long to split a number from its row as we take to parse it.
+//! The `csv` crate cannot cut a file into pieces for threads, and lets one stray quote swallow the
+//! rows after it.
 
 use std::borrow::Cow;
 
@@ -27,7 +27,7 @@ impl<'a> Rows<'a> {
         Rows { text, separator, position: 0, line }
     }
 
-    /// Fills `cells` with the next row, up to one cell past the limit, and returns its line.
+    /// Fills `cells` with the next row, stopping just past the limit, and returns its line.
     pub(super) fn next(&mut self, cells: &mut Vec<Cell<'a>>) -> Option<u32> {
         let bytes = self.text.as_bytes();
         if self.position >= bytes.len() {
@@ -35,23 +35,33 @@ impl<'a> Rows<'a> {
         }
         cells.clear();
         let line = self.line;
-        loop {
-            let cell = self.cell();
-            if cells.len() <= MAX_COLUMNS && !(self.separator == b' ' && cell.is_empty()) {
-                cells.push(cell);
-            }
-            if bytes.get(self.position) != Some(&self.separator) {
-                break;
-            }
-            self.position += 1;
+        let rest = &bytes[self.position..];
+        let stop = memchr3(b'\n', b'\r', b'"', rest).unwrap_or(rest.len());
+        if rest.get(stop) != Some(&b'"') && self.separator != b' ' {
+            split_plain(&self.text[self.position..][..stop], self.separator, cells);
+            self.position += stop;
+        } else {
+            self.split_quoted(cells);
         }
         self.position = past_line_end(bytes, self.position);
         self.line += 1;
         Some(line)
     }
 
+    fn split_quoted(&mut self, cells: &mut Vec<Cell<'a>>) {
+        loop {
+            let cell = self.cell();
+            if cells.len() <= MAX_COLUMNS && !(self.separator == b' ' && cell.is_empty()) {
+                cells.push(cell);
+            }
+            if self.text.as_bytes().get(self.position) != Some(&self.separator) {
+                return;
+            }
+            self.position += 1;
+        }
+    }
+
     /// Reads up to the next separator or line end.
-    #[inline]
     fn cell(&mut self) -> Cell<'a> {
         let bytes = self.text.as_bytes();
         let start = past_spaces(bytes, self.position, self.separator);
@@ -66,42 +76,51 @@ impl<'a> Rows<'a> {
             self.line += count_lines(inside.as_bytes());
             return trimmed(&inside.replace("\"\"", "\"")).owned();
         }
-        self.position = cell_end(bytes, start, self.separator);
+        let length = memchr3(self.separator, b'\n', b'\r', &bytes[start..]);
+        self.position = length.map_or(bytes.len(), |length| start + length);
         trimmed(&self.text[start..self.position])
     }
 }
 
-#[inline]
+/// Splits a line with no quotes. Cells are too short for a call to `memchr` to pay, so this marks
+/// the separators in 32 bytes at once, in a form that the compiler vectorises.
+fn split_plain<'a>(line: &'a str, separator: u8, cells: &mut Vec<Cell<'a>>) {
+    let (chunks, rest) = line.as_bytes().as_chunks::<32>();
+    let mut last = [0; 32];
+    last[..rest.len()].copy_from_slice(rest);
+    let mut start = 0;
+    for (index, chunk) in chunks.iter().chain([&last]).enumerate() {
+        let mut marks = 0_u32;
+        for (bit, &byte) in chunk.iter().enumerate() {
+            marks |= u32::from(byte == separator) << bit;
+        }
+        while marks != 0 {
+            let end = 32 * index + marks.trailing_zeros() as usize;
+            cells.push(trimmed(&line[start..end]));
+            (start, marks) = (end + 1, marks & (marks - 1));
+        }
+        if cells.len() > MAX_COLUMNS {
+            return;
+        }
+    }
+    cells.push(trimmed(&line[start..]));
+}
+
+#[inline(always)]
 fn trimmed(text: &str) -> Cell<'_> {
-    let invisible = |letter: char| {
-        letter.is_whitespace()
-            || matches!(letter, '\u{1a}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}')
-    };
     let text = match text.as_bytes() {
-        [b'!'..=b'~', .., b'!'..=b'~'] => text,
-        _ => text.trim_matches(invisible),
+        [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => without_padding(text),
     };
     if text.is_empty() { Cell::Empty } else { Cell::Text(Cow::Borrowed(text)) }
 }
 
-/// The next separator or line end. Cells are too short for a call to `memchr3` to pay, so this
-/// tests eight bytes at a time in place.
-#[inline]
-fn cell_end(bytes: &[u8], mut position: usize, separator: u8) -> usize {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    while let Some(word) = bytes[position..].first_chunk() {
-        let word = u64::from_le_bytes(*word);
-        let matches = |byte: u8| {
-            let difference = word ^ (ONES * u64::from(byte));
-            difference.wrapping_sub(ONES) & !difference
-        };
-        let found = (matches(separator) | matches(b'\n') | matches(b'\r')) & (ONES << 7);
-        if found != 0 {
-            return position + found.trailing_zeros() as usize / 8;
-        }
-        position += 8;
-    }
-    memchr3(separator, b'\n', b'\r', &bytes[position..]).map_or(bytes.len(), |end| position + end)
+/// Besides spaces, this drops DOS's end-of-file mark, and marks of width and direction.
+fn without_padding(text: &str) -> &str {
+    text.trim_matches(|letter: char| {
+        letter.is_whitespace()
+            || matches!(letter, '\u{1a}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}')
+    })
 }
 
 #[inline]

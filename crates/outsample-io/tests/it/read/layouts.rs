@@ -50,6 +50,8 @@ fn text_around_the_table_is_left_out() {
             "Series Description,One,Two\nUnit:,Percent,Percent\nMultiplier:,1,1\nTime Period,a,b\n{BODY}"
         ),
         format!("Päivä,a,b\n{BODY}"),
+        "Date,a,b\n,USD,shares\n45363,1.5,10\n45364,2.5,20\n".into(),
+        "Up to date\n,a,b\n20240312,1.5,10\n20240313,2.5,20\n\nAnnual\n,a,b\n2023,1,2\n".into(),
         "Date,a,b\n2024-03-12,1.5,10,check this\n2024-03-13,2.5,20\n".into(),
         ",,,\n,Date,a,b\n,2024-03-12,1.5,10\n,2024-03-13,2.5,20\n".into(),
         "Date,a,b\n2024-03-12,1.5,10\nDate,a,b\n2024-03-13,2.5,20\n".into(),
@@ -133,6 +135,14 @@ fn tables_side_by_side_never_borrow_each_others_dates() {
     let options = ReadOptions { date: Some("column_3".into()), ..Default::default() };
     assert_eq!(show(&read_with(text, &options).unwrap()), "2024-03-12 2024-03-14 | b: 3 4 | !a");
     assert_reads([(text.replace("-14", "-13"), "2024-03-12 2024-03-13 | a: 1 2 | b: 3 4")]);
+}
+
+#[test]
+fn the_column_that_best_claims_to_be_the_date_is_used_and_named() {
+    let table = read("Month,x,Updated\n202001,5,2024-01-05\n202002,6,2024-01-06\n");
+    assert_eq!(show(&table), "2020-01-31 2020-02-29 | x: 5 6 | !Updated");
+    assert_noted(&table, "Month was used");
+    assert_reads([("Expiry,Date,x\n2024-06-21,2024-03-12,1\n", "2024-03-12 | x: 1 | !Expiry")]);
 }
 
 #[test]
