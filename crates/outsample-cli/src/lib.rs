@@ -1,1 +1,60 @@
-//! The `outsample` command.
+//! The `outsample` command, as a library, so that other programs can ship it.
+
+mod args;
+mod demo;
+mod keys;
+mod progress;
+mod run;
+mod terminal;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+
+use args::{Cli, Command};
+use clap::Parser;
+use outsample::{Error, ErrorKind, Result};
+
+/// Runs a command line, whose first word is the program's name, and returns its exit code: 0 on
+/// success, 2 for a bad study or bad input, 1 otherwise.
+pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(words) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            drop(usage.print());
+            return usage.exit_code() as u8;
+        }
+    };
+    match execute(cli) {
+        Ok(()) => 0,
+        Err(error) => {
+            tell(&format!("error: {error}"));
+            if matches!(error.kind(), ErrorKind::Study | ErrorKind::Input) { 2 } else { 1 }
+        }
+    }
+}
+
+fn execute(cli: Cli) -> Result<()> {
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build();
+    let pool = pool.map_err(|fault| Error::other(format!("cannot start threads: {fault}")))?;
+    pool.install(|| match cli.command {
+        Command::Run(args) => run::run(&args),
+        Command::Demo(args) => demo::demo(args),
+    })
+}
+
+/// Prints results. A reader that has seen enough, such as `head`, is no failure.
+fn print(text: &[u8]) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text).and_then(|()| stdout.flush()) {
+        Err(fault) if fault.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::other(format!("cannot print the results: {fault}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints a line that is not a result. Unlike `eprintln!`, it survives a closed pipe.
+fn tell(line: &str) {
+    drop(writeln!(io::stderr(), "{line}"));
+}

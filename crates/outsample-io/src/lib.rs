@@ -1,5 +1,9 @@
 //! Files to tables, and results to files.
 
 mod read;
+mod sources;
+mod write;
 
 pub use read::read_table;
+pub use sources::{read_sources, read_study};
+pub use write::{ResultFolder, summary_json};

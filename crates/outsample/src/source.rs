@@ -37,6 +37,7 @@ pub struct ReadOptions {
     /// The line or row that holds the headers, counted from 1.
     pub header_row: Option<usize>,
     /// Further spellings of a missing value.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
     /// The row to keep where several share a date and disagree.
     pub repeated: Option<Repeated>,

@@ -66,3 +66,29 @@ pub struct Table {
     /// A hash of the file's bytes, such as `blake3:9f…`.
     pub hash: Option<String>,
 }
+
+impl Table {
+    /// A table of daily or slower rows. `dates` must rise, and each column be as long as they are.
+    pub fn new<'a>(
+        name: &str,
+        dates: Vec<Stamp>,
+        columns: impl IntoIterator<Item = (&'a str, Vec<f64>)>,
+    ) -> Self {
+        let column = |(name, mut values): (&str, Vec<f64>)| {
+            assert_eq!(values.len(), dates.len(), "`{name}` needs one value for each date");
+            values.iter_mut().filter(|x| x.is_infinite()).for_each(|x| *x = f64::NAN);
+            Column { name: name.into(), values }
+        };
+        assert!(dates.is_sorted_by(|earlier, later| earlier < later), "dates must rise");
+        Table {
+            name: name.into(),
+            columns: columns.into_iter().map(column).collect(),
+            dates,
+            dating: Dating::Days,
+            unreadable: Vec::new(),
+            notes: Vec::new(),
+            resolved: ReadOptions::default(),
+            hash: None,
+        }
+    }
+}

@@ -5,6 +5,8 @@ use std::fmt;
 use jiff::civil::{Date, DateTime, Weekday};
 use jiff::{SignedDuration, ToSpan};
 
+use crate::Dating;
+
 const DAY: i64 = 86_400_000_000;
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
@@ -47,6 +49,33 @@ impl Stamp {
     pub fn date(self) -> Date {
         self.datetime().date()
     }
+
+    pub(crate) fn plus_micros(self, micros: i64) -> Self {
+        Stamp(self.0.saturating_add(micros))
+    }
+
+    pub(crate) fn plus_days(self, days: i64) -> Self {
+        self.plus_micros(days.saturating_mul(DAY))
+    }
+
+    /// The last instant of the day.
+    pub(crate) fn day_end(self) -> Self {
+        Stamp::from_days(self.days() + 1).plus_micros(-1)
+    }
+
+    pub(crate) fn weekday(self) -> Weekday {
+        Weekday::Thursday.wrapping_add(self.days())
+    }
+
+    pub(crate) fn is_weekend(self) -> bool {
+        matches!(self.weekday(), Weekday::Saturday | Weekday::Sunday)
+    }
+
+    /// Whether this could be its month's last trading day: a long weekend takes up to three days.
+    pub(crate) fn is_month_end(self) -> bool {
+        let date = self.date();
+        date.days_in_month() - date.day() <= 3
+    }
 }
 
 impl From<DateTime> for Stamp {
@@ -65,6 +94,26 @@ impl From<Date> for Stamp {
 impl fmt::Display for Stamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_midnight() { self.date().fmt(f) } else { self.datetime().fmt(f) }
+    }
+}
+
+/// The date of a row, spelt like the others of its table: all with times, or all without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RowDate(pub Stamp, pub Dating);
+
+impl fmt::Display for RowDate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.1 {
+            Dating::RowNumbers => self.0.days().fmt(f),
+            Dating::Instants => self.0.datetime().fmt(f),
+            Dating::Days | Dating::Periods(_) => self.0.date().fmt(f),
+        }
+    }
+}
+
+impl serde::Serialize for RowDate {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 

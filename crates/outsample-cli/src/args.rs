@@ -1,0 +1,103 @@
+//! The command line, as typed.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use outsample::Output;
+
+use crate::keys::KeyFlags;
+
+/// Could these inputs have forecast this series, using only what was known at the time?
+#[derive(Parser)]
+#[command(
+    name = "outsample",
+    bin_name = "outsample",
+    version,
+    after_help = "New here? Try: outsample demo"
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// How many threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub(crate) threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Backtest a study, score it, and forecast from the latest row
+    #[command(after_help = RUN_EXAMPLES)]
+    Run(RunArgs),
+    /// Write simulated data and commented studies, and run one
+    Demo(DemoArgs),
+}
+
+const RUN_EXAMPLES: &str = "\
+Examples:
+  outsample run study.toml
+  outsample run study.toml --set back=26 --set backtest.window=100
+  outsample run --data prices.csv --target 'future_return(Close, 5)' --feature 'returns(Close, 20)'";
+
+#[derive(Args, Default)]
+pub(crate) struct RunArgs {
+    /// The study file; without one, the flags below describe a single model
+    #[arg(required_unless_present = "path")]
+    pub(crate) study: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) shared: SharedArgs,
+    #[command(flatten)]
+    pub(crate) keys: KeyFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct DemoArgs {
+    /// Where to write them
+    #[arg(default_value = "outsample-demo")]
+    pub(crate) dir: PathBuf,
+    #[command(flatten)]
+    pub(crate) shared: SharedArgs,
+}
+
+#[derive(Args, Default)]
+pub(crate) struct SharedArgs {
+    /// The folder for the results [default: results/<study name>]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+    /// Which results to write, separated by commas [default: all]
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    write: Vec<Written>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Set a parameter, or a dotted key such as backtest.window
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub(crate) set: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Written {
+    Summary,
+    Forecasts,
+    Coefficients,
+    None,
+}
+
+impl SharedArgs {
+    pub(crate) fn writes(&self, what: Written) -> bool {
+        self.write.is_empty() || self.write.contains(&what)
+    }
+
+    pub(crate) fn outputs(&self) -> Vec<Output> {
+        let wanted = |output: &Output| match output {
+            Output::Forecasts | Output::Fitted => self.writes(Written::Forecasts),
+            Output::Coefficients | Output::Fits => self.writes(Written::Coefficients),
+        };
+        Output::ALL.into_iter().filter(wanted).collect()
+    }
+}
+
+fn assignment(typed: &str) -> Result<(String, String), &'static str> {
+    let (name, value) =
+        typed.split_once('=').ok_or("write NAME=VALUE, as in backtest.window=100")?;
+    Ok((name.into(), value.into()))
+}

@@ -1,0 +1,65 @@
+//! `outsample run`.
+
+use std::path::{Path, PathBuf};
+
+use outsample::{Error, Plan, Result, Study, printable};
+use outsample_io::{ResultFolder, read_sources, read_study, summary_json};
+
+use crate::args::{RunArgs, Written};
+use crate::{print, progress, tell, terminal};
+
+pub(crate) fn run(args: &RunArgs) -> Result<()> {
+    let (study, folder) = load(args)?;
+    let tables = read_sources(&study, folder)?;
+    let plan = Plan::new(&study, &tables)?;
+
+    let mut inputs: Vec<PathBuf> =
+        study.sources()?.iter().map(|it| folder.join(&it.path)).collect();
+    inputs.extend(args.study.clone());
+    let named_after = args.study.as_ref().unwrap_or(&inputs[0]);
+    let out =
+        args.shared.out.clone().unwrap_or_else(|| Path::new("results").join(name(named_after)));
+    let mut files = ResultFolder::new(&out, &args.shared.outputs(), &inputs)?;
+    let summary = progress::with_bar("Backtesting", |progress| {
+        outsample::run(&plan, &tables, &mut files, progress)
+    })?;
+    let written = files.finish(args.shared.writes(Written::Summary).then_some(&summary))?;
+
+    summary.data_notes.iter().for_each(|note| tell(&format!("note: {}", printable(note))));
+    let text = if args.shared.json { summary_json(&summary) } else { terminal::summary(&summary) };
+    print(text.as_bytes())?;
+    if !written.is_empty() {
+        tell(&printable(&format!("Wrote {} in {}", written.join(", "), out.display())));
+    }
+    Ok(())
+}
+
+/// The study with the flags applied, and the folder that its paths are relative to.
+fn load(args: &RunArgs) -> Result<(Study, &Path)> {
+    let here = Path::new("");
+    let (mut study, folder) = match &args.study {
+        Some(path) if is_data_file(path) => {
+            return Err(Error::study("this is a data file, not a study")
+                .at(path.display().to_string())
+                .mend("name it with --data, and add --target and --feature"));
+        }
+        // A path on the command line is relative to where that was typed.
+        Some(path) if args.keys.data().is_none() => {
+            (read_study(path)?, path.parent().unwrap_or(here))
+        }
+        Some(path) => (read_study(path)?, here),
+        None => (Study::default(), here),
+    };
+    args.keys.apply(&mut study)?;
+    args.shared.set.iter().try_for_each(|(name, value)| study.set(name, value))?;
+    Ok((study, folder))
+}
+
+fn is_data_file(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    ["csv", "tsv", "xlsx", "xlsm", "xls", "ods", "parquet"].iter().any(|data| extension == *data)
+}
+
+fn name(path: &Path) -> &Path {
+    Path::new(path.file_stem().unwrap_or("study".as_ref()))
+}

@@ -1,0 +1,150 @@
+//! The summary for a terminal: the question, the answer, then the figures behind it.
+
+pub(crate) mod format;
+
+use format::{fixed, number, p_value, paragraph, percent, signed, table};
+use outsample::summary::{Model, Summary, Term};
+use outsample::{TargetKind, count, grouped};
+
+pub(crate) fn summary(summary: &Summary) -> String {
+    let sections = [question, scores, tolerances, steps, live, regression];
+    let sections = sections.map(|section| section(summary));
+    sections.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+fn label(model: &Model) -> String {
+    format!("{}{}", model.name, if model.out_of_sample { "" } else { " (look-ahead)" })
+}
+
+fn question(summary: &Summary) -> String {
+    let (target, clock) = (&summary.target, &summary.clock);
+    let ahead = match target.steps[..] {
+        [1] => format!("1 {}", clock.unit.trim_end_matches('s')),
+        [first, .., last] => format!("{first} to {last} {}", clock.unit),
+        _ => format!("{} {}", target.steps[0], clock.unit),
+    };
+    let tested = format!(
+        "Tested on {}, for {} to {}, against the `{}` benchmark.",
+        count(summary.models[0].scores.n, "forecast"),
+        clock.test_from,
+        clock.test_to,
+        summary.benchmark
+    );
+    paragraph("", &format!("Could {} have been forecast, {ahead} ahead?", target.formula))
+        + &paragraph("", &tested)
+        + "\n"
+        + &paragraph("", &summary.answer)
+}
+
+fn scores(summary: &Summary) -> String {
+    let row = |model: &Model| {
+        let scores = &model.scores;
+        vec![
+            label(model),
+            signed(scores.r2_oos, 4),
+            p_value(if scores.r2_oos > 0.0 { model.clark_west.p } else { f64::NAN }),
+            format!(
+                "{} ({})",
+                grouped(scores.hits),
+                percent(scores.hits as f64 / scores.n as f64, 0)
+            ),
+            number(scores.rmse),
+            fixed(scores.corr2, 3),
+            fixed(model.in_sample.as_ref().map_or(f64::NAN, |fit| fit.r2), 3),
+        ]
+    };
+    let header = ["model", "R² oos", "p", "hits", "rmse", "corr²", "in-sample R²"];
+    let first = &summary.models[0].scores;
+    let mut legend = format!(
+        "R² oos is the share of the benchmark's squared error that a model removed, out of sample; below 0 \
+         it did worse. Where it did better, p is the chance of that by luck (Clark-West). Hits are directions called right; \
+         always calling the commoner one gets {}.",
+        percent(first.majority_hits as f64 / first.n as f64, 0)
+    );
+    if summary.models.iter().any(|model| !model.out_of_sample) {
+        legend += " Look-ahead models trained on outcomes that were not yet known, so no one could have had their scores.";
+    }
+    table(&header, summary.models.iter().map(row)) + "\n" + &paragraph("  ", &legend)
+}
+
+/// A table with a row for each model and a column for each of `columns`.
+fn by_model(
+    summary: &Summary,
+    title: &str,
+    columns: Vec<String>,
+    cells: impl Fn(&Model) -> Vec<String>,
+) -> String {
+    if columns.is_empty() {
+        return String::new();
+    }
+    let header: Vec<&str> =
+        ["model"].into_iter().chain(columns.iter().map(String::as_str)).collect();
+    let rows = summary.models.iter().map(|model| [vec![label(model)], cells(model)].concat());
+    format!("{title}\n{}", table(&header, rows))
+}
+
+fn tolerances(summary: &Summary) -> String {
+    let tolerances = &summary.models[0].scores.zero_tolerance;
+    let columns = tolerances.iter().map(|bold| format!("beyond {}", bold.tolerance)).collect();
+    by_model(summary, "Hits among the bolder forecasts", columns, |model| {
+        model
+            .scores
+            .zero_tolerance
+            .iter()
+            .map(|bold| format!("{} of {}", bold.hits, bold.n))
+            .collect()
+    })
+}
+
+fn steps(summary: &Summary) -> String {
+    const SHOWN: usize = 12;
+    let steps = summary.models[0].steps.iter().take(SHOWN);
+    by_model(summary, "R² oos by step", steps.map(|it| it.step.to_string()).collect(), |model| {
+        model.steps.iter().take(SHOWN).map(|step| signed(step.scores.r2_oos, 3)).collect()
+    })
+}
+
+fn live(summary: &Summary) -> String {
+    let value = |x: f64| match summary.target.kind {
+        TargetKind::Return => signed(x, 4),
+        TargetKind::Level => number(x),
+    };
+    let forecasts = summary.models.iter().flat_map(|it| it.live.iter().map(move |live| (it, live)));
+    let rows: Vec<Vec<String>> = forecasts
+        .map(|(model, live)| {
+            let (origin, date) = (live.origin.to_string(), live.date.to_string());
+            vec![label(model), origin, date, value(live.forecast), value(live.benchmark)]
+        })
+        .collect();
+    if rows.is_empty() {
+        return String::new();
+    }
+    format!(
+        "Live forecasts\n{}",
+        table(&["model", "made on", "for", "forecast", "benchmark"], rows)
+    )
+}
+
+/// The in-sample table of the best linear model.
+fn regression(summary: &Summary) -> String {
+    let tables = summary.models.iter().filter_map(|model| Some((model, model.in_sample.as_ref()?)));
+    let rank = |model: &Model| (model.out_of_sample, model.scores.r2_oos);
+    let best = tables
+        .filter(|(_, fit)| !fit.terms.is_empty())
+        .reduce(|best, next| if rank(next.0) > rank(best.0) { next } else { best });
+    let Some((model, fit)) = best else { return String::new() };
+    let errors = fit.newey_west_lags.map(|lags| format!(", Newey-West errors with {lags} lags"));
+    let title = format!(
+        "In-sample regression of `{}` (hindsight): {}{}",
+        label(model),
+        count(fit.n, "pair"),
+        errors.unwrap_or_default()
+    );
+    let row = |term: &Term| {
+        let estimate =
+            if term.estimate.is_nan() { "dropped".into() } else { number(term.estimate) };
+        vec![term.name.clone(), estimate, number(term.std_error), fixed(term.t, 2), p_value(term.p)]
+    };
+    paragraph("", &title)
+        + &table(&["term", "estimate", "std error", "t", "p"], fit.terms.iter().map(row))
+}

@@ -1,0 +1,141 @@
+//! Evaluates the part of a graph that is needed, on one entity's rows.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::{Index, RangeFrom};
+
+use outsample_kernels::Span;
+use outsample_kernels::rolling::{self, Moment};
+
+use super::functions::{Call, Compute};
+use super::graph::{Graph, NodeId, Operation, span};
+
+#[derive(Clone)]
+enum Work {
+    Constant(f64),
+    Column(usize),
+    Rows(fn(&Call<'_>) -> Vec<f64>, Vec<f64>),
+    Moments(Span, Vec<Moment>),
+    Quantiles(Span, Vec<f64>),
+}
+
+#[derive(Clone)]
+struct Instruction {
+    work: Work,
+    inputs: Vec<NodeId>,
+    outputs: Vec<NodeId>,
+    /// Values that nothing reads afterwards.
+    spent: Vec<NodeId>,
+}
+
+/// The order of work for some roots of a graph: planned once, run for every entity.
+#[derive(Clone)]
+pub(crate) struct Program {
+    instructions: Vec<Instruction>,
+    nodes: usize,
+}
+
+/// What formulas are evaluated on.
+pub(crate) struct Inputs<'a, 'b> {
+    pub(crate) columns: &'a [Cow<'b, [f64]>],
+    pub(crate) rows: usize,
+    /// The seed of this entity's random columns.
+    pub(crate) stream: u64,
+}
+
+/// The values of a program's roots.
+pub(crate) struct Values<'a>(Vec<Cow<'a, [f64]>>);
+
+impl Index<NodeId> for Values<'_> {
+    type Output = [f64];
+
+    fn index(&self, node: NodeId) -> &[f64] {
+        &self.0[node.0]
+    }
+}
+
+impl Program {
+    /// The program expects its input columns in the order of [`Graph::columns`].
+    pub(crate) fn new(graph: &Graph, roots: &[NodeId]) -> Self {
+        let needed = graph.needed(roots);
+        let mut instructions: Vec<Instruction> = Vec::new();
+        let (mut shared, mut columns) = (HashMap::new(), 0..);
+        for (at, node) in graph.nodes.iter().enumerate().filter(|(at, _)| needed[*at]) {
+            let (work, inputs) = work_of(&node.operation, &mut columns);
+            let pass = match work {
+                Work::Moments(span, _) => Some((inputs[0], span, true)),
+                Work::Quantiles(span, _) => Some((inputs[0], span, false)),
+                _ => None,
+            };
+            let next = instructions.len();
+            let slot = pass.map_or(next, |pass| *shared.entry(pass).or_insert(next));
+            match (instructions.get_mut(slot).map(|earlier| &mut earlier.work), work) {
+                (Some(Work::Moments(_, wanted)), Work::Moments(_, more)) => wanted.extend(more),
+                (Some(Work::Quantiles(_, levels)), Work::Quantiles(_, more)) => levels.extend(more),
+                (_, work) => {
+                    instructions.push(Instruction { work, inputs, outputs: vec![], spent: vec![] })
+                }
+            }
+            instructions[slot].outputs.push(NodeId(at));
+        }
+        let mut read_later = vec![false; needed.len()];
+        roots.iter().for_each(|root| read_later[root.0] = true);
+        for instruction in instructions.iter_mut().rev() {
+            let last_read = |input: &NodeId| !std::mem::replace(&mut read_later[input.0], true);
+            instruction.spent = instruction.inputs.iter().copied().filter(last_read).collect();
+        }
+        Program { instructions, nodes: needed.len() }
+    }
+
+    pub(crate) fn run<'a>(&self, from: &Inputs<'a, '_>) -> Values<'a> {
+        let mut values = Values(vec![Cow::Borrowed(&[][..]); self.nodes]);
+        for Instruction { work, inputs, outputs, spent } in &self.instructions {
+            let mut series = [&[][..]; 3];
+            series.iter_mut().zip(inputs).for_each(|(slot, &input)| *slot = &values[input]);
+            let first = outputs[0].0;
+            match work {
+                Work::Column(column) => values.0[first] = Cow::Borrowed(&from.columns[*column]),
+                Work::Constant(value) => values.0[first] = vec![*value; from.rows].into(),
+                Work::Rows(compute, constants) => {
+                    let (rows, stream) = (from.rows, from.stream);
+                    values.0[first] =
+                        compute(&Call { series: &series, constants, rows, stream }).into();
+                }
+                Work::Moments(span, wanted) => {
+                    let results = rolling::moments(series[0], *span, wanted);
+                    values.store(outputs, results);
+                }
+                Work::Quantiles(span, levels) => {
+                    let results = rolling::quantiles(series[0], *span, levels);
+                    values.store(outputs, results);
+                }
+            }
+            spent.iter().for_each(|node| values.0[node.0] = Cow::Borrowed(&[]));
+        }
+        values
+    }
+}
+
+impl Values<'_> {
+    fn store(&mut self, nodes: &[NodeId], results: Vec<Vec<f64>>) {
+        nodes.iter().zip(results).for_each(|(node, result)| self.0[node.0] = result.into());
+    }
+}
+
+fn work_of(operation: &Operation, columns: &mut RangeFrom<usize>) -> (Work, Vec<NodeId>) {
+    match operation {
+        Operation::Constant(value) => (Work::Constant(*value), Vec::new()),
+        Operation::Column(_) => (Work::Column(columns.next().expect("endless")), Vec::new()),
+        Operation::Call { function, inputs, constants } => {
+            let work = match function.compute {
+                Compute::Rows(compute) => Work::Rows(compute, constants.clone()),
+                Compute::Moment(moment) => Work::Moments(span(constants[0]), vec![moment]),
+                Compute::Quantile => Work::Quantiles(span(constants[0]), vec![constants[1]]),
+                Compute::Formula(_) | Compute::Group(_) | Compute::Fresh => {
+                    unreachable!("`{}` is expanded while it is compiled", function.name)
+                }
+            };
+            (work, inputs.clone())
+        }
+    }
+}

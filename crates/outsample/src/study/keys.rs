@@ -1,0 +1,126 @@
+//! Every key of a study. One table feeds the checker, its suggestions, the defaults and the flags.
+
+use crate::model::KINDS;
+
+/// A key of the study file.
+#[derive(Clone, Copy, Debug)]
+pub struct Key {
+    /// As it is spelt.
+    pub name: &'static str,
+    /// What it does, in a line.
+    pub about: &'static str,
+    /// Its value when left out, as it would be typed.
+    pub default: Option<&'static str>,
+    /// Whether it holds one value, several, or further keys.
+    pub shape: Shape,
+}
+
+/// What a [`Key`] holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Text, even where it looks like a number.
+    Text,
+    /// A number, date or word.
+    Value,
+    /// True or false.
+    Flag,
+    /// A list of texts.
+    Texts,
+    /// A list of numbers.
+    Numbers,
+    /// Further keys.
+    Section,
+}
+
+impl Key {
+    pub(crate) const fn new(name: &'static str, shape: Shape, about: &'static str) -> Self {
+        Key { name, about, default: None, shape }
+    }
+
+    pub(crate) const fn or(mut self, default: &'static str) -> Self {
+        self.default = Some(default);
+        self
+    }
+}
+
+use Shape::{Flag, Numbers, Section, Text, Texts, Value};
+
+pub(crate) const TOP: &[Key] = &[
+    Key::new("target", Text, "What to forecast, such as future_return(SPY, 5)"),
+    Key::new("seed", Value, "The seed of every random stream").or("0"),
+    Key::new("data", Section, "A file to read"),
+    Key::new("calendar", Section, "Which dates to use, and at what frequency"),
+    Key::new("parameters", Section, "Named numbers or column names"),
+    Key::new("series", Section, "Named formulas"),
+    Key::new("backtest", Section, "How models are refitted and tested"),
+    Key::new("model", Section, "A model to test"),
+    Key::new("score", Section, "How forecasts are scored"),
+    Key::new("sweep", Section, "Parameter values to search"),
+];
+
+pub(crate) const DATA: &[Key] = &[
+    Key::new("path", Text, "The file, relative to the study"),
+    Key::new("columns", Section, "The columns to use, and their names in formulas"),
+    Key::new("date", Text, "The header of the date column, or none if rows are just in order"),
+    Key::new("date_format", Text, "day-first, month-first, or a pattern such as %d/%m/%Y"),
+    Key::new("decimal", Text, "The decimal mark: . or ,"),
+    Key::new("header_row", Value, "The line that holds the headers, counted from 1"),
+    Key::new("missing", Texts, "Further spellings of a missing value"),
+];
+
+pub(crate) const CALENDAR: &[Key] = &[
+    Key::new("from", Value, "Leave out rows before this date"),
+    Key::new("to", Value, "Leave out rows after this date"),
+    Key::new("resample", Text, "Keep each period's last value: D, W-MON to W-SUN, M, Q or Y"),
+    Key::new("compound", Texts, "Columns of simple returns, compounded when resampled"),
+    Key::new("sum", Texts, "Columns that are summed when resampled"),
+];
+
+pub(crate) const SWEEP: &[Key] = &[
+    Key::new("design", Section, "How the cells are chosen"),
+    Key::new("samples", Section, "How many cells a sampled design has"),
+    Key::new("values", Section, "The values of each parameter"),
+];
+
+const WINDOW: Key = Key::new("window", Value, "Train on the latest N pairs, or on all: expanding");
+const MIN_TRAIN: Key = Key::new("min_train", Value, "Pairs needed before the first forecast");
+
+pub(crate) const BACKTEST: &[Key] = &[
+    WINDOW.or("expanding"),
+    MIN_TRAIN,
+    Key::new("test", Value, "Score only the last N origins, or the outcomes from a date on"),
+    Key::new("refit_every", Value, "Refit at every k-th origin").or("1"),
+];
+
+/// The keys of every model. Each kind adds its own.
+pub(crate) const MODEL: &[Key] = &[
+    Key::new("name", Text, "The model's name in the results"),
+    Key::new("kind", Text, "The kind of model").or("ols"),
+    Key::new("features", Texts, "A formula to forecast from, such as returns(SPY, 20)"),
+    WINDOW,
+    MIN_TRAIN,
+    Key::new("purge", Flag, "false trains on unfinished outcomes, as a leaky loop does").or("true"),
+];
+
+pub(crate) const SCORE: &[Key] = &[
+    Key::new("benchmark", Text, "What to beat: a baseline kind, zero, or a model's name"),
+    Key::new("zero_tolerance", Numbers, "Count hits among forecasts further than this from zero"),
+];
+
+/// Every key that takes a value, once, with its section; the top level's section is empty.
+pub fn section_keys() -> Vec<(&'static str, Key)> {
+    let sections = [("", TOP), ("data", DATA), ("calendar", CALENDAR), ("backtest", BACKTEST)]
+        .into_iter()
+        .chain([("model", MODEL)])
+        .chain(KINDS.iter().map(|kind| ("model", kind.keys)))
+        .chain([("score", SCORE)]);
+    let mut all: Vec<(&str, Key)> = Vec::new();
+    for (section, keys) in sections {
+        for key in keys.iter().filter(|key| key.shape != Section) {
+            if all.iter().all(|(_, seen)| seen.name != key.name) {
+                all.push((section, *key));
+            }
+        }
+    }
+    all
+}

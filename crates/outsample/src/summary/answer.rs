@@ -1,0 +1,39 @@
+//! The result of a run in a plain sentence or two.
+
+use super::{Model, Target};
+
+const LEVEL: f64 = 0.05;
+
+pub(super) fn answer(target: &Target, benchmark: &str, models: &[Model]) -> String {
+    if target.partly_known {
+        return "These scores mislead: part of each outcome had already happened when it was forecast, \
+                so even a random walk would score well. Make the horizon as long as the target's window."
+            .into();
+    }
+    // A model that is the benchmark scores exactly 0, and is no contender.
+    let contenders = || models.iter().filter(|it| it.out_of_sample && it.scores.r2_oos.abs() > 0.0);
+    let Some(best) = contenders().max_by(|a, b| a.scores.r2_oos.total_cmp(&b.scores.r2_oos)) else {
+        return if models.iter().any(|model| model.out_of_sample) {
+            format!("No model's forecasts could be told from those of `{benchmark}`.")
+        } else {
+            "No answer: every model here looks ahead. Remove `purge = false` to get one.".into()
+        };
+    };
+    let (name, gain, tried) = (&best.name, 100.0 * best.scores.r2_oos, contenders().count());
+    let who = if tried > 1 {
+        format!("The best of {tried} models, `{name}`,")
+    } else {
+        format!("`{name}`")
+    };
+    let size = format!("{:.*}%", if gain.abs() < 1.0 { 2 } else { 1 }, gain.abs());
+    if gain < 0.0 {
+        return format!("No. {who} had {size} more squared error than `{benchmark}`.");
+    }
+    let found = format!("{who} had {size} less squared error than `{benchmark}`");
+    // Bonferroni: the best of several needs stronger evidence.
+    if best.clark_west.p * (tried as f64) <= LEVEL {
+        format!("Probably. {found}, which is more than luck usually gives.")
+    } else {
+        format!("Not clearly. {found}, but luck could have given that.")
+    }
+}
