@@ -65,6 +65,11 @@ pub(crate) const DATA: &[Key] = &[
     Key::new("date_format", Text, "day-first, month-first, or a pattern such as %d/%m/%Y"),
     Key::new("decimal", Text, "The decimal mark: . or ,"),
     Key::new("header_row", Value, "The line that holds the headers, counted from 1"),
+    Key::new(
+        "repeated",
+        Text,
+        "The row to keep where two share a date and disagree: first or last",
+    ),
     Key::new("missing", Texts, "Further spellings of a missing value"),
 ];
 

@@ -1,0 +1,6 @@
+//! The command, run as users run it.
+
+mod reference;
+mod results;
+mod run;
+mod support;

@@ -1,0 +1,119 @@
+//! Published studies, against values from NumPy, statsmodels and Excel.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use crate::support::*;
+
+#[track_caller]
+fn assert_close(found: f64, expected: f64, tolerance: f64, place: &str) {
+    assert!(
+        (found - expected).abs() <= tolerance * expected.abs().max(1.0),
+        "{place}: {found} != {expected}"
+    );
+}
+
+/// Lists are matched by `name` or `tolerance`.
+fn assert_contains(found: &Value, expected: &Value, place: &str) {
+    match expected {
+        Value::Object(fields) => {
+            fields.iter().for_each(|(key, value)| {
+                assert_contains(&found[key], value, &format!("{place}.{key}"))
+            });
+        }
+        Value::Array(items) => {
+            for item in items {
+                let key = if item["name"].is_null() { "tolerance" } else { "name" };
+                let twin =
+                    found.as_array().and_then(|all| all.iter().find(|it| it[key] == item[key]));
+                assert_contains(
+                    twin.unwrap_or(&Value::Null),
+                    item,
+                    &format!("{place}[{}]", item[key]),
+                );
+            }
+        }
+        Value::Number(number) if number.is_f64() => {
+            assert_close(found.as_f64().unwrap_or(f64::NAN), number.as_f64().unwrap(), 1e-8, place);
+        }
+        _ => assert_eq!(found, expected, "{place}"),
+    }
+}
+
+/// Runs a study, checks its summary and forecasts, and returns the folder that holds `out`.
+fn check(name: &str, study: &str, prefix: &str) -> Folder {
+    let file = |file: &str| shared(&format!("reference/{name}/{file}"));
+    let folder = Folder::new();
+    folder.succeed(&["run", &file(study), "--out", "out"]);
+    let parse = |text: String| serde_json::from_str::<Value>(&text).unwrap();
+    let expected = std::fs::read_to_string(file(&format!("{prefix}expected.json"))).unwrap();
+    assert_contains(&parse(folder.read("out/summary.json")), &parse(expected), name);
+
+    let expected = read_csv(file(&format!("{prefix}forecasts.csv")));
+    let numbers = ["forecast", "actual", "benchmark"];
+    let labels: Vec<&String> =
+        expected[0].keys().filter(|it| !numbers.contains(&it.as_str())).collect();
+    let key = |row: &HashMap<String, String>| {
+        labels.iter().map(|it| row[*it].clone()).collect::<Vec<_>>()
+    };
+    let found: HashMap<_, _> = read_csv(folder.path("out/forecasts.csv"))
+        .into_iter()
+        .map(|row| (key(&row), row))
+        .collect();
+    for row in &expected {
+        let place = format!("{:?}", key(row));
+        let twin = found.get(&key(row)).unwrap_or_else(|| panic!("no forecast for {place}"));
+        numbers.iter().for_each(|it| {
+            assert_close(twin[*it].parse().unwrap(), row[*it].parse().unwrap(), 1e-8, &place)
+        });
+    }
+    folder
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn moments_gives_its_expected_values_and_those_that_excel_stored() {
+    let mut found = read_csv(check("moments", "study.toml", "").path("out/forecasts.csv"));
+    found.retain(|row| row["model"] == "tsla_overlap");
+    let stored = read_csv(shared("reference/moments/spreadsheet.csv"));
+    assert_eq!((found.len(), stored.len()), (252, 252));
+    for (found, stored) in found.iter().zip(&stored) {
+        assert_eq!(found["date"], stored["date"]);
+        assert_close(
+            found["forecast"].parse().unwrap(),
+            stored["tsla_overlap"].parse().unwrap(),
+            1e-9,
+            &found["date"],
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn momentum_gives_its_expected_values_with_and_without_purging() {
+    check("momentum", "study.toml", "");
+    check("momentum", "overlap.toml", "overlap_");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn momentum_gives_the_in_sample_table_of_every_parameter_pair() {
+    let (folder, study) = (Folder::new(), shared("reference/momentum/study.toml"));
+    for cell in read_csv(shared("reference/momentum/grid.csv")) {
+        let [back, forward] = ["back", "forward"].map(|name| format!("{name}={}", cell[name]));
+        let summary =
+            folder.summary(&["run", &study, "--set", &back, "--set", &forward, "--write", "none"]);
+        let model = &summary["models"][0];
+        let terms = &model["in_sample"]["terms"];
+        for (column, found) in [
+            ("intercept", &terms[0]["estimate"]),
+            ("slope", &terms[1]["estimate"]),
+            ("p_classic", &terms[1]["p_classic"]),
+            ("p_newey_west", &terms[1]["p"]),
+            ("r2_oos", &model["r2_oos"]),
+        ] {
+            assert_close(found.as_f64().unwrap(), cell[column].parse().unwrap(), 1e-8, column);
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! The engine, tested through its public interface against plain slow computations.
+
+mod backtests;
+mod calendar;
+mod errors;
+mod formulas;
+mod no_look_ahead;
+mod random_studies;
+mod slow;
+mod support;

@@ -1,0 +1,113 @@
+//! The timing rule: nothing after an origin can change a bit of what was forecast at it.
+
+use outsample::{Output, Stamp, Table};
+use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
+
+use crate::random_studies::{MODELS, random_study};
+use crate::support::*;
+
+/// Everything that was worked out at origins up to `cut`.
+fn known_by(outcome: &Outcome, cut: Stamp) -> Vec<Row> {
+    let (cut, outputs) = (cut.to_string(), [Output::Forecasts, Output::Coefficients, Output::Fits]);
+    let rows = outputs.into_iter().flat_map(|output| outcome.rows(output));
+    rows.filter(|row| row.text("origin") <= cut.as_str())
+        .map(|row| row.clone().without(&["actual", "date"]))
+        .collect()
+}
+
+/// `table` with the rows after `cut` removed, replaced, made huge, or riddled with holes.
+fn altered(table: &Table, cut: Stamp, how: usize, random: &mut Random) -> Table {
+    let mut table = table.clone();
+    let kept = table.dates.partition_point(|&date| date <= cut);
+    if how == 0 {
+        table.dates.truncate(kept);
+        table.columns.iter_mut().for_each(|column| column.values.truncate(kept));
+    }
+    for value in table.columns.iter_mut().flat_map(|column| &mut column.values[kept..]) {
+        *value *= match how {
+            1 => random.random_range(0.5..2.0),
+            2 => 1000.0,
+            _ => [1.0, 1.1, f64::NAN][random.random_range(0..3)],
+        };
+    }
+    table
+}
+
+/// Whether altering the future changed the past. None if the study cannot run on so few rows.
+fn leaks(text: &str, seed: u64) -> Option<bool> {
+    let random = &mut Random::seed_from_u64(seed);
+    let rows = if text.contains("W-WED") { 800 } else { 200 };
+    let mut table = market(seed, rows);
+    for _ in 0..5 {
+        table.columns[random.random_range(0..4)].values[random.random_range(0..rows)] = f64::NAN;
+    }
+    // A Wednesday with values, so that the cut also ends a resampled week.
+    let wednesday =
+        |row: usize| row % 5 == 2 && table.columns.iter().all(|it| !it.values[row].is_nan());
+    let cut = table.dates
+        [(random.random_range(rows * 6 / 10..rows * 9 / 10)..rows).find(|&row| wednesday(row))?];
+    let study = study(text).unwrap();
+    let before = known_by(&try_run(&study, std::slice::from_ref(&table)).ok()?, cut);
+    let mut leaked = false;
+    for how in 0..4 {
+        leaked |=
+            known_by(&try_run(&study, &[altered(&table, cut, how, random)]).ok()?, cut) != before;
+    }
+    (!before.is_empty()).then_some(leaked)
+}
+
+#[test]
+fn later_rows_change_no_earlier_forecast_for_any_function_or_model() {
+    let signatures = outsample::signatures();
+    let cases: Vec<_> =
+        signatures.iter().flat_map(|it| MODELS.iter().map(move |model| (it, model))).collect();
+    cases.par_iter().enumerate().for_each(|(case, (signature, settings))| {
+        let random = &mut Random::seed_from_u64(case as u64);
+        let mut attempts = (0..20).filter_map(|_| {
+            let text = random_study(random, signature, settings);
+            Some((leaks(&text, random.random::<u32>().into())?, text))
+        });
+        let (leaked, text) =
+            attempts.next().unwrap_or_else(|| panic!("no study ran: {signature}, {settings}"));
+        assert!(!leaked, "{text}");
+    });
+}
+
+#[test]
+fn the_same_check_fails_without_purging() {
+    for (seed, settings) in MODELS[..8].iter().enumerate() {
+        let text =
+            format!("target = 'future_return(P, 5)'\n[[model]]\nfeatures = ['z']\n{settings}\n");
+        assert_eq!(leaks(&text, seed as u64), Some(false));
+        assert_eq!(leaks(&format!("{text}purge = false"), seed as u64), Some(true), "{text}");
+    }
+}
+
+#[test]
+fn the_random_studies_cover_every_kind_and_setting() {
+    let all = MODELS.join("\n");
+    outsample::model_kinds().for_each(|kind| assert!(all.contains(&format!("'{kind}'")), "{kind}"));
+    let keys = outsample::section_keys().into_iter().filter(|(section, _)| *section == "model");
+    for (_, key) in keys.filter(|(_, key)| !["name", "features", "purge"].contains(&key.name)) {
+        assert!(all.contains(&format!("{} = ", key.name)), "{}", key.name);
+    }
+}
+
+#[test]
+fn one_thread_and_many_agree_to_the_bit() {
+    let table = market(1, 2500);
+    let random = &mut Random::seed_from_u64(1);
+    for settings in MODELS {
+        let text = random_study(random, "moments(x, n)", settings).replace("'expanding'", "40");
+        let [one, many] = [1, 5].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let outcome = pool.install(|| run(&text, &table));
+            (
+                known_by(&outcome, date("2100-01-01")),
+                serde_json::to_string(&outcome.summary).unwrap(),
+            )
+        });
+        assert!(one == many, "{text}");
+    }
+}
