@@ -84,7 +84,9 @@ pub(super) fn gather(
     let width = layout.numeric.len();
     let traits = source.traits();
     let shown = (0..width).map(|_| AtomicU16::new(0)).collect();
-    let reader = Reader { layout, spelling, missing, codes, traits, shown, absent: 0.into() };
+    let highest_code = codes.iter().copied().fold(-999.0, f64::max);
+    let reader =
+        Reader { layout, spelling, missing, codes, highest_code, traits, shown, absent: 0.into() };
     let (mut all, mut columns) = (Rows::default(), vec![Vec::new(); width]);
     let hash = source.scan(&reader, |Part { rows, values, .. }| {
         let before = all.lines.len();
@@ -119,6 +121,7 @@ struct Reader<'a> {
     spelling: &'a Spelling,
     missing: &'a [String],
     codes: &'a [f64],
+    highest_code: f64,
     traits: &'a Traits,
     /// For each column, a bit for each sign that the rows merged so far have shown.
     shown: Vec<AtomicU16>,
@@ -141,9 +144,14 @@ impl Part {
     #[inline]
     fn show(&mut self, slot: usize, sign: Sign, line: u32, text: &str) {
         if !self.has_shown(slot, sign) {
-            self.shown[slot] |= 1 << sign as u16;
-            self.rows.witnesses.push(Witness { slot, sign, line, text: excerpt(text) });
+            self.record(slot, sign, line, text);
         }
+    }
+
+    #[cold]
+    fn record(&mut self, slot: usize, sign: Sign, line: u32, text: &str) {
+        self.shown[slot] |= 1 << sign as u16;
+        self.rows.witnesses.push(Witness { slot, sign, line, text: excerpt(text) });
     }
 
     fn leave_out(&mut self, line: u32, kind: Undated) {
@@ -216,7 +224,16 @@ impl Reader<'_> {
     /// A cell's number, NaN if it is missing, or `None` if it is a word.
     #[inline]
     fn value(&self, part: &mut Part, slot: usize, line: u32, text: &str) -> Option<f64> {
+        const USUAL: u16 = 1 << Sign::Point as u16 | 1 << Sign::Bare as u16;
         match number::plain(text) {
+            // A long number in a column that has shown the usual signs has nothing to add.
+            Some(value)
+                if value > self.highest_code
+                    && text.len() > 8
+                    && part.shown[slot] & USUAL == USUAL =>
+            {
+                Some(value)
+            }
             Some(value) if value > -999.0 && !self.codes.contains(&value) => {
                 if number::is_doubtful(text) {
                     if self.spelling.decimals[slot] == Decimal::Comma {
@@ -235,6 +252,7 @@ impl Reader<'_> {
         }
     }
 
+    #[inline(never)]
     fn dressed_value(&self, part: &mut Part, slot: usize, line: u32, text: &str) -> Option<f64> {
         let mut show = |sign| part.show(slot, sign, line, text);
         let Some(number) = number::parse(text, self.spelling.decimals[slot]) else {

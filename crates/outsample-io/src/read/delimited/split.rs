@@ -90,10 +90,12 @@ fn split_plain<'a>(line: &'a str, separator: u8, cells: &mut Vec<Cell<'a>>) {
     last[..rest.len()].copy_from_slice(rest);
     let mut start = 0;
     for (index, chunk) in chunks.iter().chain([&last]).enumerate() {
-        let mut marks = 0_u32;
-        for (bit, &byte) in chunk.iter().enumerate() {
-            marks |= u32::from(byte == separator) << bit;
-        }
+        let matches = chunk.map(|byte| u8::from(byte == separator));
+        // The product gathers the low bits of eight bytes into its top byte.
+        let bits =
+            |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let mut marks =
+            matches.as_chunks().0.iter().rfold(0, |marks, word| marks << 8 | bits(word));
         while marks != 0 {
             let end = 32 * index + marks.trailing_zeros() as usize;
             cells.push(trimmed(&line[start..end]));
@@ -116,6 +118,7 @@ fn trimmed(text: &str) -> Cell<'_> {
 }
 
 /// Besides spaces, this drops DOS's end-of-file mark, and marks of width and direction.
+#[inline(never)]
 fn without_padding(text: &str) -> &str {
     text.trim_matches(|letter: char| {
         letter.is_whitespace()
