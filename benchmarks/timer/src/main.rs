@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
+use outsample::{Discard, Plan, Progress, Summary};
 use outsample_kernels::rolling::{self, Moment};
 use outsample_kernels::{Span, least_squares};
 
@@ -51,8 +52,20 @@ fn run(job: &str, folder: &Path, window: Option<usize>) -> Result<(Duration, Col
         "std" => time(|| rolling::moments(x, span, &[Moment::Std])),
         "max" => time(|| vec![rolling::maximum(x, span)]),
         "median" => time(|| rolling::quantiles(x, span, &[0.5])),
+        "study" => {
+            let (best, summary) = time(|| study(folder));
+            let scores = summary?.models.into_iter().map(|it| (it.scores.r2_oos, it.scores.rmse));
+            (best, <[_; 2]>::from(scores.unzip::<_, _, Vec<_>, Vec<_>>()).into())
+        }
         _ => return Err(format!("there is no job named {job:?}").into()),
     })
+}
+
+/// Everything from reading `study.toml` and its data to the summary.
+fn study(folder: &Path) -> outsample::Result<Summary> {
+    let study = outsample_io::read_study(&folder.join("study.toml"))?;
+    let tables = outsample_io::read_sources(&study, folder)?;
+    outsample::run(&Plan::new(&study, &tables)?, &tables, &mut Discard, &Progress::default())
 }
 
 fn read_columns(folder: &Path) -> Result<Columns> {
