@@ -105,8 +105,8 @@ impl Output {
             let terms =
                 if self == Output::Coefficients { plan.models[model].features.len() } else { 0 };
             let length = 4096_usize.div_ceil((1 + terms) * entity.steps.len());
-            (0..entity.rows()).step_by(length).map(move |start| {
-                let origins = start..entity.rows().min(start + length);
+            (0..entity.clock.len()).step_by(length).map(move |start| {
+                let origins = start..entity.clock.len().min(start + length);
                 Piece { output: self, plan, entity, model, origins }
             })
         })
@@ -120,7 +120,7 @@ impl<'a> Piece<'a> {
         let (result, model) = (self.entity, &self.plan.models[self.model]);
         let (entity, name) = (Text(&result.name), Text(&model.name));
         let group = Text(result.group.as_deref().unwrap_or_default());
-        let date = |row| Date(result.date(row));
+        let date = |row| Date(result.clock.date(row));
         for row in self.origins.clone() {
             for step in &result.steps {
                 let (track, horizon) = (&step.tracks[self.model], Count(step.horizon));

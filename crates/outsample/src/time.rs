@@ -73,8 +73,12 @@ impl Stamp {
 
     /// Whether this could be its month's last trading day: a long weekend takes up to three days.
     pub(crate) fn is_month_end(self) -> bool {
+        self.days_left_in_month() <= 3
+    }
+
+    pub(crate) fn days_left_in_month(self) -> i64 {
         let date = self.date();
-        date.days_in_month() - date.day() <= 3
+        (date.days_in_month() - date.day()).into()
     }
 }
 

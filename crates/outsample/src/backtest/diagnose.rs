@@ -16,7 +16,7 @@ pub(super) fn too_few_pairs(
     let missing = |values: &&[f64]| values.iter().filter(|x| x.is_nan()).count();
     let emptiest =
         features.iter().map(missing).zip(&model.features).rev().max_by_key(|(rows, _)| *rows);
-    let rows = frame.dates.len();
+    let rows = frame.clock.len();
     let detail = match emptiest {
         Some((missing, feature)) if missing == rows => {
             format!(", and `{}` has no value on any", feature.name)
@@ -38,9 +38,9 @@ pub(super) fn too_few_pairs(
 }
 
 pub(super) fn nothing_to_score(plan: &Plan, frame: &Frame<'_>) -> Error {
-    let last = frame.dates[frame.dates.len() - 1];
+    let last = frame.clock.date(frame.clock.len() - 1);
     match plan.test {
-        Some(Tail::From(date)) if date > last => {
+        Some(Tail::From(date)) if date > last.0 => {
             Error::study(format!("`test` starts on {date}, after the last row, {last}"))
                 .mend("choose an earlier date")
         }
@@ -111,14 +111,14 @@ pub(super) fn notes(
             let feature = features.iter().position(|values| values[row].is_nan())?;
             frame.empty_rows.binary_search(&row).is_err().then_some((row, feature))
         };
-        let unforecast = (first..frame.dates.len()).filter(|&row| track.forecasts[row].is_nan());
+        let unforecast = (first..frame.clock.len()).filter(|&row| track.forecasts[row].is_nan());
         let mut gaps = unforecast.filter_map(lacking);
         if let Some((row, feature)) = gaps.next_back() {
             notes.push(format!(
                 "Model `{}` made no forecast at {} for lack of a feature, last on {} (`{}`).",
                 model.name,
                 count(gaps.count() + 1, "origin"),
-                frame.date(row),
+                frame.clock.date(row),
                 model.features[feature].name
             ));
         }

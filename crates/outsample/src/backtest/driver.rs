@@ -13,7 +13,8 @@ use crate::model::{Learner, Linear, Solver};
 use crate::plan::Model;
 use crate::progress::Share;
 use crate::schedule::{Schedule, pick};
-use crate::{Result, Stamp, Window, random};
+use crate::timeline::Clock;
+use crate::{Result, Window, random};
 
 /// Linear fits are solved in batches: long enough to fill the SIMD lanes and repay a task, short
 /// enough to stay in cache. No result depends on the length.
@@ -36,7 +37,7 @@ pub(super) struct Driver<'a> {
     pub(super) schedule: &'a Schedule<'a>,
     /// The features at every row of the clock.
     pub(super) features: &'a [&'a [f64]],
-    pub(super) dates: &'a [Stamp],
+    pub(super) clock: &'a Clock<'a>,
     /// The entity's seed.
     pub(super) stream: u64,
     pub(super) keep_fits: bool,
@@ -161,7 +162,7 @@ impl Driver<'_> {
 
     fn fit_stream(&self, fit: usize) -> u64 {
         let origin = self.schedule.origins_of(fit..fit + 1)[0];
-        random::mix(self.stream, self.dates[origin].micros() as u64)
+        random::mix(self.stream, self.clock.date(origin).0.micros() as u64)
     }
 
     /// Lends out a fit's window, with its fresh noise drawn.
@@ -182,7 +183,7 @@ impl Driver<'_> {
             FitRows { origin, first: rows[0], last: rows[rows.len() - 1], pairs: rows.len() }
         };
         Track {
-            forecasts: scatter(schedule.origins(), at_origins.iter().copied(), self.dates.len()),
+            forecasts: scatter(schedule.origins(), at_origins.iter().copied(), self.clock.len()),
             fit_count: schedule.fits(),
             fits: self
                 .keep_fits

@@ -3,6 +3,7 @@
 mod diagnose;
 mod driver;
 mod in_sample;
+mod leads;
 mod results;
 
 use driver::Driver;
@@ -45,7 +46,7 @@ pub(crate) fn backtest(
     extras: Extras,
     share: Share<'_>,
 ) -> Result<EntityResult> {
-    let (rows, stream) = (frame.dates.len(), random::mix_name(plan.seed, frame.entity));
+    let (rows, stream) = (frame.clock.len(), random::mix_name(plan.seed, frame.entity));
     let values = plan.program.run(&Inputs { columns: &frame.columns, rows, stream });
     diagnose::check_units(plan, &values[plan.target.subject])?;
     // Fresh noise is drawn for each fit's pairs. At origins, any independent draws will do.
@@ -69,6 +70,15 @@ pub(crate) fn backtest(
 impl Backtest<'_> {
     fn run(&self, share: Share<'_>) -> Result<EntityResult> {
         let (plan, frame) = (self.plan, self.frame);
+        let mut notes = if self.extras.notes { frame.notes.clone() } else { Vec::new() };
+        if let Some(returns) = plan.target.one_row_return {
+            leads::check(
+                plan,
+                frame,
+                &self.values[returns],
+                self.extras.notes.then_some(&mut notes),
+            )?;
+        }
         let share = share.part(1, plan.target.steps.len() * plan.models.len());
         let steps = plan.target.steps.iter().map(|step| self.step(step, share));
         let mut steps: Vec<StepResult> = steps.collect::<Result<_>>()?;
@@ -89,22 +99,18 @@ impl Backtest<'_> {
                 !(result.actual[row] + result.benchmark[row]).is_nan()
                     && result.tracks.iter().all(|track| !track.forecasts[row].is_nan())
             };
-            result.scored = (0..frame.dates.len()).filter(complete).collect();
+            result.scored = (0..frame.clock.len()).filter(complete).collect();
         }
         if steps.iter().all(|step| step.scored.is_empty()) {
             return Err(diagnose::nothing_to_score(plan, frame));
         }
-        let mut notes = Vec::new();
         if self.extras.notes {
-            notes.clone_from(&frame.notes);
             notes.extend(diagnose::notes(plan, frame, &steps[0], &self.features));
         }
         Ok(EntityResult {
             name: frame.entity.into(),
             group: frame.group.map(String::from),
-            dates: frame.dates.to_vec(),
-            dating: frame.dating,
-            frequency: frame.frequency,
+            clock: frame.clock.to_static(),
             benchmark: name.into(),
             steps,
             notes,
@@ -112,7 +118,7 @@ impl Backtest<'_> {
     }
 
     fn step(&self, step: &Step, share: Share<'_>) -> Result<StepResult> {
-        let (rows, backward) = (self.frame.dates.len(), &self.values[step.backward]);
+        let (rows, backward) = (self.frame.clock.len(), &self.values[step.backward]);
         let mut actual = backward.get(step.horizon..).unwrap_or_default().to_vec();
         actual.resize(rows, f64::NAN);
         let first_origin = match self.plan.test {
@@ -121,7 +127,7 @@ impl Backtest<'_> {
                 (0..rows).rev().filter(|&row| !actual[row].is_nan()).nth(origins - 1).unwrap_or(0)
             }
             Some(Tail::From(date)) => {
-                self.frame.dates.partition_point(|&dated| dated < date).saturating_sub(step.horizon)
+                self.frame.clock.rows_before(date).saturating_sub(step.horizon)
             }
         };
         let track = |model| self.track(model, step, first_origin, share);
@@ -154,21 +160,21 @@ impl Backtest<'_> {
             let pairs = schedule.pair_rows().len();
             return Err(diagnose::too_few_pairs(model, features, frame, (pairs, horizon)));
         }
-        let (dates, stream, keep_fits) = (&*frame.dates, self.stream, self.extras.fits);
-        let driver = Driver { model, schedule, features, dates, stream, keep_fits, share };
+        let (clock, stream, keep_fits) = (&frame.clock, self.stream, self.extras.fits);
+        let driver = Driver { model, schedule, features, clock, stream, keep_fits, share };
         let walk = || match &model.method {
             Method::Linear(linear) => driver.linear(&**linear),
             Method::Learner(learner) => driver.learner(&**learner),
             Method::Baseline(baseline) => {
                 let (walked, origins) = (baseline.forecasts(backward), schedule.origins());
                 let forecasts =
-                    driver::scatter(origins, origins.iter().map(|&t| walked[t]), dates.len());
+                    driver::scatter(origins, origins.iter().map(|&t| walked[t]), clock.len());
                 share.done().map(|()| Track { forecasts, ..Track::default() })
             }
         };
         let hindsight =
             || self.extras.in_sample.then(|| in_sample::fit(&driver, backward)).transpose();
-        let (track, in_sample) = match dates.len() >= PARALLEL_ROWS && self.extras.in_sample {
+        let (track, in_sample) = match clock.len() >= PARALLEL_ROWS && self.extras.in_sample {
             true => rayon::join(walk, hindsight),
             false => (walk(), hindsight()),
         };
@@ -176,7 +182,7 @@ impl Backtest<'_> {
         track.in_sample = in_sample?;
         track.forecasts[..first_origin].fill(f64::NAN);
         if plan.looks_ahead(at) {
-            track.forecasts[dates.len() - horizon..].fill(f64::NAN);
+            track.forecasts[clock.len() - horizon..].fill(f64::NAN);
         }
         Ok(track)
     }

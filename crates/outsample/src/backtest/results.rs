@@ -3,33 +3,17 @@
 use outsample_kernels::least_squares::Fits;
 
 use crate::model::Regression;
-use crate::{Dating, Frequency, RowDate, Stamp};
+use crate::timeline::Clock;
 
 /// One entity's forecasts and fits. [`Output`](crate::Output) lays them out as tables.
 pub struct EntityResult {
     pub(crate) name: String,
     pub(crate) group: Option<String>,
-    pub(crate) dates: Vec<Stamp>,
-    pub(crate) dating: Dating,
-    pub(crate) frequency: Frequency,
+    pub(crate) clock: Clock<'static>,
     /// The name of the baseline or model that served as benchmark.
     pub(crate) benchmark: String,
     pub(crate) steps: Vec<StepResult>,
     pub(crate) notes: Vec<String>,
-}
-
-impl EntityResult {
-    /// How many rows the entity's clock has.
-    pub fn rows(&self) -> usize {
-        self.dates.len()
-    }
-
-    /// The date of a row; past the last one, the date that is expected.
-    pub(crate) fn date(&self, row: usize) -> RowDate {
-        let last = self.dates.len() - 1;
-        let expected = || self.frequency.after(self.dates[last], row - last);
-        RowDate(self.dates.get(row).copied().unwrap_or_else(expected), self.dating)
-    }
 }
 
 pub(crate) struct StepResult {

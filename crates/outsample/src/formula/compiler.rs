@@ -53,15 +53,18 @@ pub(crate) struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
+    pub(crate) fn new(scope: Scope<'a>) -> Self {
+        Compiler { graph: Graph::default(), scope, named: HashMap::new(), depth: 0 }
+    }
+
     /// Checks every parameter and named series, used or not.
-    pub(crate) fn new(scope: Scope<'a>) -> Result<Self> {
-        let mut this = Compiler { graph: Graph::default(), scope, named: HashMap::new(), depth: 0 };
-        for entry in 0..this.scope.entries.len() {
-            if !matches!(this.scope.entries[entry].1, Meaning::Column(_)) {
-                this.entry(entry)?;
+    pub(crate) fn check_definitions(&mut self) -> Result<()> {
+        for entry in 0..self.scope.entries.len() {
+            if !matches!(self.scope.entries[entry].1, Meaning::Column(_)) {
+                self.entry(entry)?;
             }
         }
-        Ok(this)
+        Ok(())
     }
 
     pub(crate) fn series(&mut self, setting: &Setting<'_>) -> Result<NodeId> {

@@ -61,6 +61,8 @@ pub(crate) struct Target {
     pub(crate) subject_text: String,
     pub(crate) accumulation: Option<Accumulation>,
     pub(crate) steps: Vec<Step>,
+    /// For a return target, the return over each single row.
+    pub(crate) one_row_return: Option<NodeId>,
     /// Whether some of an outcome has already happened at its origin.
     pub(crate) partly_known: bool,
 }
@@ -84,6 +86,11 @@ impl TargetFunction {
             subject,
             subject_text: subject_text.into(),
             accumulation: self.accumulation,
+            one_row_return: match (self.backward, self.accumulation) {
+                (None, _) => None,
+                (_, None) => Some(graph.apply("returns", &[subject], &[1.0])),
+                (_, Some(_)) => Some(subject),
+            },
             partly_known: steps.iter().any(|s| graph.nodes[s.backward.0].width > s.horizon),
             steps,
         }

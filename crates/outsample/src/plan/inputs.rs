@@ -1,43 +1,155 @@
-//! The columns that a study can name, and those that it does.
+//! The `[[data]]` sections: the columns that a study can name, and when each file's rows are known.
 
-use crate::formula::{Accumulation, ColumnName};
-use crate::study::Section;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::formula::{Accumulation, ColumnName, Compiler, NodeId, Program, Scope};
+use crate::study::{Section, Setting};
+use crate::timeline::Delay;
 use crate::{Error, Result, Table};
 
-/// A column of a table, under its name in the study.
+/// What the date of a weekly or slower row stands for.
+#[derive(Clone, Copy)]
+pub(crate) enum Dated {
+    Period,
+    Day,
+}
+
+#[derive(Clone)]
+pub(crate) struct FilePlan {
+    pub(crate) name: String,
+    pub(crate) known_after: Option<Delay>,
+    pub(crate) dated: Option<Dated>,
+}
+
+/// A formula that is computed on its file's own rows.
+pub(crate) struct FileSeries {
+    pub(crate) program: Program,
+    pub(crate) root: NodeId,
+    /// The table's columns that the program expects.
+    pub(crate) columns: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Reading {
+    Column(usize),
+    Series(Arc<FileSeries>),
+}
+
+impl Reading {
+    pub(crate) fn columns(&self) -> &[usize] {
+        match self {
+            Reading::Column(column) => std::slice::from_ref(column),
+            Reading::Series(series) => &series.columns,
+        }
+    }
+}
+
+/// Something that a file offers to formulas, under its name in the study.
 #[derive(Clone)]
 pub(crate) struct Input {
     pub(crate) name: String,
-    pub(crate) column: usize,
+    pub(crate) file: usize,
+    pub(crate) reading: Reading,
     /// How it is resampled, if not by its last value.
     pub(crate) accumulation: Option<Accumulation>,
 }
 
-/// Every column that formulas may name. A [`ColumnName`] holds a position among the inputs.
+impl FilePlan {
+    pub(super) fn read((section, table): (&Section<'_>, &Table)) -> Result<Self> {
+        let delay = |setting: &Setting<'_>| {
+            setting.text().ok().and_then(Delay::parse).ok_or_else(|| {
+                setting
+                    .expected("a count and a unit")
+                    .mend(r#"write "0d", "45d", "2w", "1mo", "6h" or "30min""#)
+            })
+        };
+        let meanings = [("period", Dated::Period), ("day", Dated::Day)];
+        Ok(FilePlan {
+            name: table.name.clone(),
+            known_after: section.optional("known_after", delay)?,
+            dated: section.optional("dated", |dated| dated.choice(&meanings))?,
+        })
+    }
+}
+
+/// Every input that formulas may name. A [`ColumnName`] holds a position among the inputs.
 pub(super) fn catalogue(
-    section: &Section<'_>,
-    table: &Table,
+    sections: &[Section<'_>],
+    tables: &[Table],
+    parameters: &[Setting<'_>],
 ) -> Result<(Vec<Input>, Vec<ColumnName>)> {
-    let input = |name: &str, column| Input { name: name.into(), column, accumulation: None };
-    let (inputs, unreadable): (Vec<Input>, _) = if section.given("columns").is_some() {
+    let (mut inputs, mut names) = (Vec::<Input>::new(), Vec::<ColumnName>::new());
+    let mut readable: HashMap<String, usize> = HashMap::new();
+    for (file, (section, table)) in sections.iter().zip(tables).enumerate() {
+        let columns = columns(section, table)?;
+        let mut offered: Vec<(String, Reading)> = Vec::new();
+        for ColumnName { name, column } in columns.iter().cloned() {
+            match column {
+                Ok(column) => offered.push((name, Reading::Column(column))),
+                // These come first, so that a readable column of the same name takes their place.
+                error => names.push(ColumnName { name, column: error }),
+            }
+        }
+        offered.extend(series(section, columns, parameters)?);
+        for (name, reading) in offered {
+            inputs.push(Input { name, file, reading, accumulation: None });
+        }
+    }
+    for (at, input) in inputs.iter().enumerate() {
+        let column = match readable.insert(input.name.clone(), at) {
+            None => Ok(at),
+            Some(earlier) => Err(shared_name(&input.name, [&inputs[earlier], input], tables)),
+        };
+        names.push(ColumnName { name: input.name.clone(), column });
+    }
+    Ok((inputs, names))
+}
+
+fn shared_name(name: &str, inputs: [&Input; 2], tables: &[Table]) -> Error {
+    let [first, second] = inputs.map(|input| &tables[input.file].name);
+    let stem = second.rsplit(['/', '\\']).next().unwrap_or_default();
+    let short: String = stem.chars().take_while(char::is_ascii_alphabetic).collect();
+    let short = if short.is_empty() { "OTHER".into() } else { short.to_uppercase() };
+    Error::study(format!("`{name}` could be the column of {first} or that of {second}")).mend(format!(
+        "rename one: in the [[data]] of {second}, add columns = {{ {short} = {name:?} }}, and use {short} for it"
+    ))
+}
+
+/// A file's columns under their names in the study, with their positions in the table.
+fn columns(section: &Section<'_>, table: &Table) -> Result<Vec<ColumnName>> {
+    if section.given("columns").is_some() {
         let picks = section.named("columns")?.into_iter().map(|pick| {
             let column = find_header(table, pick.text()?).map_err(|error| pick.locate(error))?;
-            Ok(input(pick.key(), column))
+            Ok(ColumnName { name: pick.key().into(), column: Ok(column) })
         });
-        (picks.collect::<Result<_>>()?, &[][..])
-    } else {
-        let all = table.columns.iter().enumerate().map(|(at, column)| input(&column.name, at));
-        (all.collect(), &table.unreadable[..])
+        return picks.collect();
+    }
+    let unreadable = table.unreadable.iter().map(|it| (&it.name, Err(it.error.clone())));
+    let readable = table.columns.iter().enumerate().map(|(at, it)| (&it.name, Ok(at)));
+    Ok(unreadable
+        .chain(readable)
+        .map(|(name, column)| ColumnName { name: name.clone(), column })
+        .collect())
+}
+
+fn series(
+    section: &Section<'_>,
+    columns: Vec<ColumnName>,
+    parameters: &[Setting<'_>],
+) -> Result<Vec<(String, Reading)>> {
+    let formulas = section.named("series")?;
+    if formulas.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut compiler = Compiler::new(Scope::new(columns, parameters, &formulas)?);
+    let compile = |formula: &Setting<'_>| {
+        let root = compiler.name(formula.key())?;
+        let (program, columns) =
+            (Program::new(&compiler.graph, &[root]), compiler.graph.columns(&[root]));
+        Ok((formula.key().into(), Reading::Series(Arc::new(FileSeries { program, root, columns }))))
     };
-    let unreadable = unreadable
-        .iter()
-        .map(|it| ColumnName { name: it.name.clone(), column: Err(it.error.clone()) });
-    let readable = inputs
-        .iter()
-        .enumerate()
-        .map(|(at, it)| ColumnName { name: it.name.clone(), column: Ok(at) });
-    let names = unreadable.chain(readable).collect();
-    Ok((inputs, names))
+    formulas.iter().map(compile).collect()
 }
 
 fn find_header(table: &Table, header: &str) -> Result<usize> {

@@ -5,7 +5,7 @@ mod inputs;
 mod models;
 
 use calendar::Calendar;
-pub(crate) use inputs::Input;
+pub(crate) use inputs::{Dated, FilePlan, Input, Reading};
 pub(crate) use models::Model;
 
 use crate::formula::{Accumulation, Compiler, FeatureValues, NodeId, Program, Scope, Target};
@@ -35,6 +35,9 @@ pub(crate) enum Benchmark {
 #[derive(Clone)]
 pub struct Plan {
     pub(crate) seed: u64,
+    pub(crate) files: Vec<FilePlan>,
+    /// The file whose rows make the clock.
+    pub(crate) clock_file: usize,
     /// The columns that formulas read, in the order of a frame's columns.
     pub(crate) inputs: Vec<Input>,
     /// Those that the target reads, which make the clock.
@@ -58,24 +61,35 @@ impl Plan {
     pub fn new(study: &Study, tables: &[Table]) -> Result<Self> {
         let top = Section::top(study)?;
         let data = study.data_sections()?;
-        let ([data], [table]) = (&data[..], tables) else {
-            return Err(Error::study("a study reads exactly one file").mend("keep one [[data]]"));
-        };
+        if data.len() != tables.len() {
+            let (sections, tables) = (data.len(), crate::count(tables.len(), "table"));
+            return Err(Error::study(format!(
+                "the study has {sections} [[data]], but was given {tables}"
+            )));
+        }
+        let files: Vec<FilePlan> =
+            data.iter().zip(tables).map(FilePlan::read).collect::<Result<_>>()?;
         let calendar = top.section("calendar", CALENDAR)?;
         let backtest = top.section("backtest", BACKTEST)?;
         let score = top.section("score", SCORE)?;
         top.section("sweep", SWEEP)?;
 
-        let (mut catalogue, names) = inputs::catalogue(data, table)?;
-        let scope = Scope::new(names, &top.named("parameters")?, &top.named("series")?)?;
-        let mut compiler = Compiler::new(scope)?;
+        let parameters = top.named("parameters")?;
+        let (mut catalogue, names) = inputs::catalogue(&data, tables, &parameters)?;
+        let mut compiler = Compiler::new(Scope::new(names, &parameters, &top.named("series")?)?);
+        compiler.check_definitions()?;
         let mend = "add target = \"future_return(PRICE, 5)\" at the top, or pass --target";
         let target_setting = top.required("target", mend)?;
-        let target = compiler.target(&target_setting)?;
+        let mut target = compiler.target(&target_setting)?;
         let target_columns = compiler.graph.columns(&[target.subject]);
-        if target_columns.is_empty() {
-            return Err(target_setting.error("the target reads no column, so it has no clock"));
-        }
+        let mut target_files: Vec<usize> =
+            target_columns.iter().map(|&at| catalogue[at].file).collect();
+        target_files.sort_unstable();
+        let length = |file: &usize| tables[*file].frequency().length();
+        let clock_file = (target_files.into_iter().min_by(|a, b| length(a).total_cmp(&length(b))))
+            .ok_or_else(|| {
+                target_setting.error("the target reads no column, so it has no clock")
+            })?;
         target_columns.iter().for_each(|&at| catalogue[at].accumulation = target.accumulation);
         for (key, how) in [("compound", Accumulation::Compound), ("sum", Accumulation::Sum)] {
             for name in calendar.list(key) {
@@ -95,11 +109,20 @@ impl Plan {
             })
             .chain(target.steps.iter().map(|step| step.backward))
             .chain([target.subject])
+            .chain(target.one_row_return)
             .collect();
         let used = compiler.graph.columns(&roots);
 
+        // While the target's row waits to be published, other files already show its next return.
+        let is_late = files[clock_file].known_after.is_some_and(|delay| !delay.is_zero());
+        let has_joins = used.iter().any(|&at| catalogue[at].file != clock_file);
+        target.partly_known |= is_late && has_joins && target.one_row_return.is_some();
+
         let mut resolved = top.resolved();
-        resolved.insert("data".into(), vec![resolve_source(data, table)].into());
+        resolved.insert(
+            "data".into(),
+            data.iter().zip(tables).map(resolve_source).collect::<Vec<_>>().into(),
+        );
         for (key, section) in [("calendar", &calendar), ("backtest", &backtest), ("score", &score)]
         {
             resolved.insert(key.into(), section.resolved().into());
@@ -123,6 +146,8 @@ impl Plan {
                 .iter()
                 .map(tolerance)
                 .collect::<Result<_>>()?,
+            files,
+            clock_file,
             target,
             models,
             resolved,
@@ -149,7 +174,7 @@ impl serde::Serialize for Plan {
 }
 
 /// A `[[data]]` section, with what reading the file settled.
-fn resolve_source(section: &Section<'_>, table: &Table) -> toml::Table {
+fn resolve_source((section, table): (&Section<'_>, &Table)) -> toml::Table {
     let mut resolved = section.resolved();
     resolved.extend(toml::Table::try_from(&table.resolved).expect("options are a plain table"));
     resolved

@@ -61,6 +61,9 @@ pub(crate) const TOP: &[Key] = &[
 pub(crate) const DATA: &[Key] = &[
     Key::new("path", Text, "The file, relative to the study"),
     Key::new("columns", Section, "The columns to use, and their names in formulas"),
+    Key::new("series", Section, "Formulas to compute on this file's own rows, before joining"),
+    Key::new("known_after", Text, "The publication lag, such as 45d"),
+    Key::new("dated", Text, "What a weekly or slower row's date stands for: period or day"),
     Key::new("date", Text, "The header of the date column, or none if rows are just in order"),
     Key::new("date_format", Text, "day-first, month-first, or a pattern such as %d/%m/%Y"),
     Key::new("decimal", Text, "The decimal mark: . or ,"),

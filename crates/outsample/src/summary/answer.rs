@@ -7,7 +7,7 @@ const LEVEL: f64 = 0.05;
 pub(super) fn answer(target: &Target, benchmark: &str, models: &[Model]) -> String {
     if target.partly_known {
         return "These scores mislead: part of each outcome had already happened when it was forecast, \
-                so even a random walk would score well. Make the horizon as long as the target's window."
+                so even a random walk would score well. Make the horizon as long as the target's window, or its file's `known_after`."
             .into();
     }
     // A model that is the benchmark scores exactly 0, and is no contender.

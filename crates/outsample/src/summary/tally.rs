@@ -77,13 +77,13 @@ impl Tally {
             answer: answer(&target, &entity.benchmark, &models),
             target,
             clock: Clock {
-                frequency: entity.frequency.to_string(),
-                unit: entity.frequency.unit(),
-                rows: entity.rows(),
-                first: entity.date(0),
-                last: entity.date(entity.rows() - 1),
-                test_from: entity.date(outcome(<[_]>::first).min().unwrap_or(0)),
-                test_to: entity.date(outcome(<[_]>::last).max().unwrap_or(0)),
+                frequency: entity.clock.frequency().to_string(),
+                unit: entity.clock.frequency().unit(),
+                rows: entity.clock.len(),
+                first: entity.clock.date(0),
+                last: entity.clock.date(entity.clock.len() - 1),
+                test_from: entity.clock.date(outcome(<[_]>::first).min().unwrap_or(0)),
+                test_to: entity.clock.date(outcome(<[_]>::last).max().unwrap_or(0)),
             },
             benchmark: entity.benchmark.clone(),
             models,
@@ -128,7 +128,7 @@ impl Tally {
 
 /// Forecasts of the same outcome from different origins are averaged, being far from independent.
 fn gains_by_date(entity: &EntityResult, model: usize) -> Vec<f64> {
-    let mut by_date = vec![(0.0, 0.0); entity.rows()];
+    let mut by_date = vec![(0.0, 0.0); entity.clock.len()];
     for step in &entity.steps {
         for (origin, scored) in step.scored.iter().zip(step.scored(model)) {
             let (sum, count) = &mut by_date[origin + step.horizon];
@@ -140,11 +140,11 @@ fn gains_by_date(entity: &EntityResult, model: usize) -> Vec<f64> {
 
 fn live(entity: &EntityResult, step: &StepResult, model: usize) -> Option<Live> {
     let forecasts = &step.tracks[model].forecasts;
-    let unfinished = entity.rows().saturating_sub(step.horizon)..entity.rows();
+    let unfinished = entity.clock.len().saturating_sub(step.horizon)..entity.clock.len();
     let origin = unfinished.rev().find(|&row| !forecasts[row].is_nan())?;
     Some(Live {
-        origin: entity.date(origin),
-        date: entity.date(origin + step.horizon),
+        origin: entity.clock.date(origin),
+        date: entity.clock.date(origin + step.horizon),
         step: step.horizon,
         forecast: forecasts[origin],
         benchmark: step.benchmark[origin],

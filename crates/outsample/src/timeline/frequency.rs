@@ -87,6 +87,23 @@ impl Frequency {
         }
     }
 
+    /// The usual days from row to row, by which to tell the finer of two frequencies.
+    pub(crate) fn length(self) -> f64 {
+        match self {
+            Frequency::Intraday(micros) => micros as f64 / Stamp::from_days(1).micros() as f64,
+            Frequency::Irregular(days) => days as f64,
+            other => other.period_days().unwrap_or(1.0),
+        }
+    }
+
+    /// The day of the row that would come before one on `day`.
+    pub(crate) fn before(self, day: Stamp) -> Stamp {
+        match self {
+            Frequency::Months(months) => Frequency::Months(-months).after(day, 1),
+            other => day.plus_days(-(other.length().ceil() as i64)),
+        }
+    }
+
     /// How many periods lie wholly between two neighbouring rows.
     pub(crate) fn skipped(self, earlier: Stamp, later: Stamp) -> usize {
         let gap = (later.days() - earlier.days()) as f64;

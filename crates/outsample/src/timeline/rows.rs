@@ -7,6 +7,7 @@ use super::Frequency;
 use crate::formula::Accumulation;
 use crate::{Period, Stamp};
 
+/// A column is empty until it is joined.
 pub(super) struct Rows<'a> {
     pub(super) dates: Cow<'a, [Stamp]>,
     pub(super) columns: Vec<Cow<'a, [f64]>>,
@@ -19,7 +20,24 @@ fn narrow<T: Clone>(values: &mut Cow<'_, [T]>, range: Range<usize>) {
     };
 }
 
-impl Rows<'_> {
+impl<'a> Rows<'a> {
+    fn present(&mut self) -> impl Iterator<Item = &mut Cow<'a, [f64]>> {
+        self.columns.iter_mut().filter(|column| !column.is_empty())
+    }
+
+    fn keep(&mut self, rows: &[usize]) {
+        self.dates = rows.iter().map(|&row| self.dates[row]).collect();
+        self.present().for_each(|column| *column = rows.iter().map(|&row| column[row]).collect());
+    }
+
+    /// Moving dates to their periods' ends can give a download's last two rows the same one.
+    pub(super) fn keep_last_of_each_date(&mut self) {
+        if let Cow::Owned(dates) = &self.dates {
+            let is_last = |&row: &usize| dates.get(row + 1).is_none_or(|&next| next > dates[row]);
+            self.keep(&(0..dates.len()).filter(is_last).collect::<Vec<_>>());
+        }
+    }
+
     /// Keeps the rows on which all of `columns` have values, and returns how many between the
     /// first and the last of them were left out.
     pub(super) fn keep_complete(&mut self, columns: &[usize]) -> usize {
@@ -31,12 +49,9 @@ impl Rows<'_> {
         let range = kept.first().map_or(0..0, |&first| first..kept[kept.len() - 1] + 1);
         if range.len() == kept.len() {
             narrow(&mut self.dates, range.clone());
-            self.columns.iter_mut().for_each(|column| narrow(column, range.clone()));
+            self.present().for_each(|column| narrow(column, range.clone()));
         } else {
-            self.dates = kept.iter().map(|&row| self.dates[row]).collect();
-            for column in &mut self.columns {
-                *column = kept.iter().map(|&row| column[row]).collect();
-            }
+            self.keep(&kept);
         }
         range.len() - kept.len()
     }
@@ -88,7 +103,8 @@ impl Rows<'_> {
             start += length;
         }
         self.dates = ends.into();
-        for (column, accumulation) in self.columns.iter_mut().zip(accumulations) {
+        let columns = self.columns.iter_mut().zip(accumulations);
+        for (column, accumulation) in columns.filter(|(column, _)| !column.is_empty()) {
             *column =
                 ranges.iter().map(|rows| gather(&column[rows.clone()], *accumulation)).collect();
         }
@@ -96,7 +112,7 @@ impl Rows<'_> {
     }
 }
 
-fn gather(values: &[f64], accumulation: Option<Accumulation>) -> f64 {
+pub(super) fn gather(values: &[f64], accumulation: Option<Accumulation>) -> f64 {
     let mut present = values.iter().copied().filter(|x| !x.is_nan());
     let gathered = match accumulation {
         None => present.next_back(),

@@ -4,6 +4,7 @@ mod backtests;
 mod calendar;
 mod errors;
 mod formulas;
+mod joins;
 mod no_look_ahead;
 mod random_studies;
 mod slow;

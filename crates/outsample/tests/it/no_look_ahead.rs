@@ -1,6 +1,7 @@
 //! The timing rule: nothing after an origin can change a bit of what was forecast at it.
 
-use outsample::{Output, Stamp, Table};
+use outsample::{Frequency, Output, Stamp, Table};
+use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
@@ -71,6 +72,46 @@ fn later_rows_change_no_earlier_forecast_for_any_function_or_model() {
         let (leaked, text) =
             attempts.next().unwrap_or_else(|| panic!("no study ran: {signature}, {settings}"));
         assert!(!leaked, "{text}");
+    });
+}
+
+#[test]
+fn values_published_later_change_no_earlier_forecast() {
+    // A file's frequency and first date, and the days from a row's date to its period's end.
+    let files = [
+        (Frequency::TradingDays, "1999-12-01", 0),
+        (Frequency::Days, "1999-12-01", 0),
+        (Frequency::Weeks(1), "1999-12-03", 0),
+        (Frequency::Weeks(1), "1999-12-06", 6),
+        (Frequency::Months(1), "1999-06-30", 0),
+        (Frequency::Months(1), "1999-06-01", 31),
+    ];
+    (0..300_u64).into_par_iter().for_each(|seed| {
+        let random = &mut Random::seed_from_u64(seed);
+        let (frequency, first, to_end) = files[seed as usize % files.len()];
+        let lag: i64 = *[0, 1, 3, 45].choose(random).unwrap();
+        let calendar = ["", "resample = 'W-FRI'", "resample = 'M'", "resample = 'M'\nsum = ['v']"].choose(random).unwrap();
+        let feature = ["v", "own", "mean(v, 3)"].choose(random).unwrap();
+        let text = format!(
+            "target = 'future_return(P, 2)'\nmodel = {{ features = ['{feature}'], window = 8 }}\n[calendar]\n{calendar}\n\
+             [[data]]\npath = 'a'\n[[data]]\npath = 'b'\nknown_after = '{lag}d'\nseries.own = 'diff(v)'"
+        );
+        let mut dates = dates(frequency, first, 1000);
+        dates.retain(|day| *day < date("2002-06-01"));
+        let values = normals(seed, dates.len());
+        let (clock, joined) = (market(seed, 600), Table::new("b", dates, [("v", values)]));
+        let full = run_all(&text, &[clock.clone(), joined.clone()]);
+        let origins = full.rows(Output::Forecasts);
+        let cut = date(origins[random.random_range(origins.len() / 2..origins.len() - 3)].text("origin"));
+        let known = |row: &Stamp| {
+            let end = if to_end == 31 { Stamp::from(row.date().last_of_month()).days() } else { row.days() + to_end };
+            end + lag <= cut.days()
+        };
+        let last_known = *joined.dates.iter().rfind(|row| known(row)).unwrap();
+        for how in 0..4 {
+            let tables = [altered(&clock, cut, how, random), altered(&joined, last_known, how, random)];
+            assert!(known_by(&run_all(&text, &tables), cut) == known_by(&full, cut), "{first}, {cut}, {how}\n{text}");
+        }
     });
 }
 

@@ -1,0 +1,173 @@
+//! One file's rows, as the study sees them before anything is joined.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::delay::Delay;
+use super::rows::Rows;
+use super::spelling::{Anchor, Spelling};
+use super::{Frequency, observe};
+use crate::formula::Inputs;
+use crate::plan::{Dated, FilePlan, Input, Plan, Reading};
+use crate::{Dating, Error, Result, Stamp, Table, random};
+
+pub(super) struct FileRows<'a> {
+    pub(super) table: &'a Table,
+    pub(super) settings: &'a FilePlan,
+    rows: Range<usize>,
+    /// Moved to their periods' ends where they stand for periods.
+    pub(super) dates: Cow<'a, [Stamp]>,
+    pub(super) spelling: Spelling,
+    stream: u64,
+}
+
+impl<'a> FileRows<'a> {
+    /// The given rows of a file, less those outside the study's calendar.
+    pub(super) fn new(
+        plan: &'a Plan,
+        tables: &'a [Table],
+        file: usize,
+        rows: Range<usize>,
+    ) -> Self {
+        let table = &tables[file];
+        let within = plan.calendar.rows(&table.dates[rows.clone()]);
+        let rows = rows.start + within.start..rows.start + within.end;
+        let dates = &table.dates[rows.clone()];
+        FileRows {
+            table,
+            settings: &plan.files[file],
+            rows,
+            dates: dates.into(),
+            spelling: Spelling::of(dates, table.dating),
+            stream: random::mix(plan.seed, file as u64),
+        }
+    }
+
+    pub(super) fn delay(&self) -> Delay {
+        self.settings.known_after.unwrap_or(Delay::NONE)
+    }
+
+    fn stop(&self, cause: String, mend: &str) -> Error {
+        Error::study(cause).at(&self.table.name).mend(mend)
+    }
+
+    /// Settles the dates of the file that makes the clock.
+    pub(super) fn as_clock(mut self, has_joins: bool, notes: &mut Vec<String>) -> Result<Self> {
+        let frequency = self.spelling.frequency;
+        match self.settings.dated {
+            Some(Dated::Period) => self.move_to_period_ends(notes),
+            None if has_joins && self.spelling.anchor == Anchor::FirstDay => {
+                return Err(self.stop(
+                    format!(
+                        "the target's {frequency} rows are dated on the first day of their period, so it is \
+                         unclear which values of the other files were known by then"
+                    ),
+                    "in its [[data]], add dated = \"period\" if each value is for the whole period or its end \
+                     (FRED, Yahoo), or dated = \"day\" if it was observed on that very day",
+                ));
+            }
+            _ => {}
+        }
+        Ok(self)
+    }
+
+    /// Settles the dates of a file that is joined to the clock.
+    pub(super) fn as_joined(mut self, notes: &mut Vec<String>) -> Result<Self> {
+        let names_periods = match self.settings.dated {
+            Some(Dated::Day) => matches!(self.spelling.dating, Dating::Periods(_)),
+            Some(Dated::Period) => true,
+            None => self.spelling.names_periods(),
+        };
+        if names_periods && self.settings.known_after.is_none() && !self.dates.is_empty() {
+            let or_day = match self.spelling.anchor {
+                Anchor::FirstDay => {
+                    "; or dated = \"day\" if each value was known on the day of its date"
+                }
+                _ => "",
+            };
+            return Err(self.stop(
+                format!(
+                    "these {} rows stand for whole periods, and the study does not say when each became known",
+                    self.spelling.frequency
+                ),
+                &format!(
+                    "in its [[data]], add how long after a period's end its value is published: known_after = \
+                     \"0d\" for market data, or such as \"45d\" for economic data{or_day}"
+                ),
+            ));
+        }
+        if names_periods {
+            self.move_to_period_ends(notes);
+        }
+        if !self.delay().is_zero() {
+            notes.push(format!(
+                "{}: Each row counts as known {} later.",
+                self.table.name,
+                self.delay()
+            ));
+        }
+        Ok(self)
+    }
+
+    fn move_to_period_ends(&mut self, notes: &mut Vec<String>) {
+        let ends = self.spelling.period_ends(&self.dates);
+        if let Some((from, to)) = self.dates.iter().zip(&ends).find(|(from, to)| from != to) {
+            let name = &self.table.name;
+            notes.push(format!(
+                "{name}: Re-dated each row to its period's last day, as {from} to {to}."
+            ));
+            let is_monthly = matches!(self.spelling.frequency, Frequency::Months(_));
+            self.spelling.anchor = if is_monthly { Anchor::MonthEnd } else { Anchor::Elsewhere };
+            self.dates = ends.into();
+        }
+    }
+
+    fn column(&self, column: usize) -> &'a [f64] {
+        &self.table.columns[column].values[self.rows.clone()]
+    }
+
+    /// An input's value on each of the file's rows.
+    pub(super) fn values(&self, input: &Input) -> Cow<'a, [f64]> {
+        let series = match &input.reading {
+            Reading::Column(column) => return self.column(*column).into(),
+            Reading::Series(series) => series,
+        };
+        // The series gets a clock of its own, so that a holiday does not void every window it is in.
+        let numbered: Vec<f64> = (0..self.dates.len()).map(|row| row as f64).collect();
+        let columns = series.columns.iter().map(|&column| self.column(column).into());
+        let mut own = Rows { dates: Cow::Borrowed(&self.dates), columns: columns.collect() };
+        own.columns.push(numbered.into());
+        own.keep_complete(&(0..series.columns.len()).collect::<Vec<_>>());
+        own.fill_skipped(Frequency::of(&own.dates, self.spelling.dating));
+        let inputs = Inputs { columns: &own.columns, rows: own.dates.len(), stream: self.stream };
+        let computed = series.program.run(&inputs);
+        let mut values = vec![f64::NAN; self.dates.len()];
+        let rows = own.columns[series.columns.len()].iter().zip(&computed[series.root]);
+        rows.filter(|(row, _)| !row.is_nan())
+            .for_each(|(&row, &value)| values[row as usize] = value);
+        values.into()
+    }
+
+    /// Gaps and suspect jumps in the columns that `inputs` read.
+    pub(super) fn observe<'b>(
+        &self,
+        inputs: impl Iterator<Item = &'b Input>,
+        notes: &mut Vec<String>,
+    ) {
+        let mut columns: Vec<usize> =
+            inputs.flat_map(|input| input.reading.columns()).copied().collect();
+        columns.sort_unstable();
+        columns.dedup();
+        let dates = &self.table.dates[self.rows.clone()];
+        let jumps = columns.into_iter().filter_map(|column| {
+            observe::splits(
+                &self.table.columns[column].name,
+                dates,
+                self.column(column),
+                self.table.dating,
+            )
+        });
+        let found = observe::gaps(dates, self.spelling).into_iter().chain(jumps);
+        notes.extend(found.map(|note| format!("{}: {note}", self.table.name)));
+    }
+}
