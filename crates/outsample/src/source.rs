@@ -41,4 +41,8 @@ pub struct ReadOptions {
     pub missing: Vec<String>,
     /// The row to keep where several share a date and disagree.
     pub repeated: Option<Repeated>,
+    /// In a long panel, the header of the column that names each row's entity.
+    pub entity: Option<String>,
+    /// In a panel, the header of the column that names each entity's group.
+    pub group: Option<String>,
 }

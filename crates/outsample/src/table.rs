@@ -35,18 +35,19 @@ pub struct UnreadableColumn {
     pub error: Error,
 }
 
-/// The rows of one entity in a long panel.
+/// The rows of one entity in a panel.
 #[derive(Clone, Debug)]
 pub struct EntityRows {
     /// The entity's name.
     pub name: String,
     /// The group that it belongs to.
     pub group: Option<String>,
-    /// Its rows in the table.
+    /// Its rows in the table, of which there may be none.
     pub rows: Range<usize>,
 }
 
-/// Dated columns of numbers, oldest row first, with no date twice.
+/// Dated columns of numbers, oldest row first, with no date twice. In a panel that holds for each
+/// entity's rows.
 #[derive(Clone, Debug)]
 pub struct Table {
     /// What messages call it, such as `prices.xlsx, sheet Monthly`.
@@ -59,6 +60,9 @@ pub struct Table {
     pub columns: Vec<Column>,
     /// The other columns.
     pub unreadable: Vec<UnreadableColumn>,
+    /// Empty unless the table is a panel. Then they are sorted by name, and their rows follow one
+    /// another.
+    pub entities: Vec<EntityRows>,
     /// What reading left out, reordered or re-dated, in whole sentences.
     pub notes: Vec<String>,
     /// The options that read the file this way, including those that were inferred.
@@ -86,6 +90,7 @@ impl Table {
             dates,
             dating: Dating::Days,
             unreadable: Vec::new(),
+            entities: Vec::new(),
             notes: Vec::new(),
             resolved: ReadOptions::default(),
             hash: None,

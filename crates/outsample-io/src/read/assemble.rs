@@ -72,6 +72,7 @@ pub(super) fn table(source: &impl Source, options: &ReadOptions) -> Result<Table
         dating,
         columns,
         unreadable,
+        entities: Vec::new(),
         notes,
         resolved,
         hash: Some(hash),

@@ -57,3 +57,16 @@ const MAX_ABSENT_VALUES: usize = 50_000_000;
 pub fn read_table(path: &Path, options: &ReadOptions) -> Result<Table> {
     assemble::table(&delimited::Delimited::open(path, options)?, options)
 }
+
+/// The names of a workbook's sheets, in order. A file of any other kind has none.
+///
+/// # Errors
+///
+/// When the file cannot be read.
+pub fn sheet_names(path: &Path) -> Result<Vec<String>> {
+    use calamine::Reader;
+    match calamine::open_workbook_auto(path) {
+        Ok(workbook) => Ok(workbook.sheet_names()),
+        Err(_) => delimited::Delimited::open(path, &ReadOptions::default()).map(|_| Vec::new()),
+    }
+}

@@ -59,7 +59,10 @@ pub(crate) const TOP: &[Key] = &[
 ];
 
 pub(crate) const DATA: &[Key] = &[
-    Key::new("path", Text, "The file, relative to the study"),
+    Key::new("path", Text, "The file, relative to the study; with * in it, one file an entity"),
+    Key::new("sheet", Text, "The sheet of a workbook"),
+    Key::new("entity", Text, "In a long panel, the column that names each row's entity"),
+    Key::new("group", Text, "In a panel, the column that names each entity's group"),
     Key::new("columns", Section, "The columns to use, and their names in formulas"),
     Key::new("series", Section, "Formulas to compute on this file's own rows, before joining"),
     Key::new("known_after", Text, "The publication lag, such as 45d"),
