@@ -28,6 +28,9 @@ pub(crate) enum Command {
     /// Backtest a study, score it, and forecast from the latest row
     #[command(after_help = RUN_EXAMPLES)]
     Run(RunArgs),
+    /// Show how a file is read, or print it as clean CSV
+    #[command(after_help = INSPECT_EXAMPLES)]
+    Inspect(InspectArgs),
     /// Write simulated data and commented studies, and run one
     Demo(DemoArgs),
 }
@@ -37,6 +40,26 @@ Examples:
   outsample run study.toml
   outsample run study.toml --set back=26 --set backtest.window=100
   outsample run --data prices.csv --target 'future_return(Close, 5)' --feature 'returns(Close, 20)'";
+
+const INSPECT_EXAMPLES: &str = "\
+Examples:
+  outsample inspect prices.csv
+  outsample inspect prices.csv --date-format day-first --decimal ,
+  outsample inspect book.xlsx --sheet Monthly --csv > clean.csv";
+
+#[derive(Args)]
+pub(crate) struct InspectArgs {
+    /// A file of delimited text, a workbook or a Parquet file
+    pub(crate) file: String,
+    /// Print the table as clean CSV: date first, ISO dates, oldest first
+    #[arg(long, conflicts_with = "json")]
+    pub(crate) csv: bool,
+    /// Print the description as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) keys: KeyFlags<true>,
+}
 
 #[derive(Args, Default)]
 pub(crate) struct RunArgs {

@@ -3,11 +3,19 @@
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use outsample::{Key, Result, Shape, Study, Value, parse_value, section_keys};
 
-/// The dotted keys that were given as flags, and their values.
+/// The dotted keys that were given as flags, and their values. With `READING`, only the keys that
+/// say how to read a file are offered.
 #[derive(Default)]
-pub(crate) struct KeyFlags(Vec<(String, Value)>);
+pub(crate) struct KeyFlags<const READING: bool = false>(Vec<(String, Value)>);
 
-impl KeyFlags {
+impl<const READING: bool> KeyFlags<READING> {
+    fn keys() -> impl Iterator<Item = (&'static str, Key)> {
+        section_keys().into_iter().filter(|(section, key)| {
+            !READING
+                || (*section == "data" && !["path", "known_after", "dated"].contains(&key.name))
+        })
+    }
+
     pub(crate) fn apply(&self, study: &mut Study) -> Result<()> {
         self.0.iter().try_for_each(|(key, value)| study.set_value(key, value.clone()))
     }
@@ -40,9 +48,9 @@ fn flag(key: Key) -> Arg {
     }
 }
 
-impl Args for KeyFlags {
+impl<const READING: bool> Args for KeyFlags<READING> {
     fn augment_args(command: Command) -> Command {
-        command.args(section_keys().into_iter().map(|(_, key)| flag(key)))
+        command.args(Self::keys().map(|(_, key)| flag(key)))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -50,9 +58,9 @@ impl Args for KeyFlags {
     }
 }
 
-impl FromArgMatches for KeyFlags {
+impl<const READING: bool> FromArgMatches for KeyFlags<READING> {
     fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
-        let given = section_keys().into_iter().filter_map(|(section, key)| {
+        let given = Self::keys().filter_map(|(section, key)| {
             let mut typed = matches.get_many::<String>(key.name)?.map(String::as_str);
             let value = match key.shape {
                 Shape::Texts => typed.collect::<Vec<_>>().into(),

@@ -2,6 +2,7 @@
 
 mod args;
 mod demo;
+mod inspect;
 mod keys;
 mod progress;
 mod run;
@@ -39,14 +40,19 @@ fn execute(cli: Cli) -> Result<()> {
     let pool = pool.map_err(|fault| Error::other(format!("cannot start threads: {fault}")))?;
     pool.install(|| match cli.command {
         Command::Run(args) => run::run(&args),
+        Command::Inspect(args) => inspect::inspect(&args),
         Command::Demo(args) => demo::demo(args),
     })
 }
 
-/// Prints results. A reader that has seen enough, such as `head`, is no failure.
 fn print(text: &[u8]) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(text).and_then(|()| stdout.flush()) {
+    print_with(|stdout| stdout.write_all(text))
+}
+
+/// Prints results. A reader that has seen enough, such as `head`, is no failure.
+fn print_with(write: impl FnOnce(&mut io::Stdout) -> io::Result<()>) -> Result<()> {
+    let mut stdout = io::stdout();
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
         Err(fault) if fault.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::other(format!("cannot print the results: {fault}")))
         }

@@ -1,5 +1,6 @@
 //! The command, run as users run it.
 
+mod inspect;
 mod reference;
 mod results;
 mod run;

@@ -1,37 +1,36 @@
-//! Results as CSV, formatted on all threads.
+//! Tables as CSV, formatted on all threads.
 
-use std::fs::File;
 use std::io::{self, Write};
 
-use outsample::{Cell, Output, Piece, RowDate};
+use outsample::{Cell, RowDate};
 use rayon::prelude::*;
+
+use super::rows::{Columns, Rows};
 
 /// Pieces formatted at once: enough for every thread, and a few megabytes of text.
 const WAVE: usize = 64;
 
-pub(super) fn file_name(output: Output) -> String {
-    format!("{}.csv", output.name())
+pub(super) fn header(columns: &Columns<'_>) -> Vec<u8> {
+    let mut lines = Lines::default();
+    lines.push(&columns.iter().map(|(name, _)| Cell::Text(name)).collect::<Vec<_>>());
+    lines.text
 }
 
-pub(super) fn header(output: Output) -> String {
-    output.columns().iter().map(|(name, _)| *name).collect::<Vec<_>>().join(",") + "\n"
-}
+pub(super) struct CsvFile<W>(W);
 
-pub(super) struct CsvFile(File);
-
-impl CsvFile {
-    pub(super) fn new(mut file: File, output: Output) -> io::Result<Self> {
-        file.write_all(header(output).as_bytes())?;
+impl<W: Write + Send> CsvFile<W> {
+    pub(super) fn new(mut file: W, columns: &Columns<'_>) -> io::Result<Self> {
+        file.write_all(&header(columns))?;
         Ok(CsvFile(file))
     }
 
     pub(super) fn append<'a>(
         &mut self,
-        mut pieces: impl Iterator<Item = Piece<'a>>,
+        mut pieces: impl Iterator<Item = impl Rows<'a>>,
     ) -> io::Result<()> {
         let mut texts: Vec<Vec<u8>> = Vec::new();
         loop {
-            let wave: Vec<Piece<'_>> = pieces.by_ref().take(WAVE).collect();
+            let wave: Vec<_> = pieces.by_ref().take(WAVE).collect();
             // One wave goes to disk while the next is formatted.
             let (written, next) = rayon::join(
                 || texts.iter().try_for_each(|text| self.0.write_all(text)),
@@ -46,21 +45,21 @@ impl CsvFile {
     }
 }
 
-fn format(piece: &Piece<'_>) -> Vec<u8> {
+fn format<'a>(piece: &impl Rows<'a>) -> Vec<u8> {
     let mut lines = Lines::default();
-    piece.rows(|cells| lines.push(cells));
+    piece.each(|cells| lines.push(cells));
     lines.text
 }
 
 /// CSV lines. Names and dates mostly repeat the row above, and are then copied from it.
 #[derive(Default)]
-pub(crate) struct Lines<'a> {
-    pub(crate) text: Vec<u8>,
+struct Lines<'a> {
+    text: Vec<u8>,
     above: Vec<(Cell<'a>, std::ops::Range<usize>)>,
 }
 
 impl<'a> Lines<'a> {
-    pub(crate) fn push(&mut self, cells: &[Cell<'a>]) {
+    fn push(&mut self, cells: &[Cell<'a>]) {
         self.above.resize(cells.len(), (Cell::Number(f64::NAN), 0..0));
         for (&cell, above) in cells.iter().zip(&mut self.above) {
             let start = self.text.len();

@@ -1,12 +1,15 @@
 //! Writes a run's results into a folder.
 
 mod csv;
+mod rows;
 mod staging;
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use outsample::{EntityResult, Output, Plan, Result, Sink, Summary};
+use outsample::{EntityResult, Output, Plan, Result, Sink, Summary, Table};
+use rows::TableRows;
 use staging::Staging;
 
 const SUMMARY: &str = "summary.json";
@@ -16,6 +19,12 @@ pub fn summary_json(summary: &Summary) -> String {
     serde_json::to_string_pretty(summary).expect("a summary has only text keys") + "\n"
 }
 
+/// Writes a table that was read as clean CSV: `date` first, in ISO form, and numbers that read
+/// back exactly.
+pub fn write_csv(table: &Table, to: impl Write + Send) -> io::Result<()> {
+    csv::CsvFile::new(to, &TableRows::columns(table))?.append(TableRows::pieces(table))
+}
+
 /// The [`Sink`] that writes files.
 ///
 /// They appear only on [`finish`](Self::finish). Until then earlier results stay as they are, and
@@ -23,7 +32,7 @@ pub fn summary_json(summary: &Summary) -> String {
 pub struct ResultFolder {
     staging: Staging,
     outputs: Vec<Output>,
-    files: Vec<csv::CsvFile>,
+    files: Vec<csv::CsvFile<File>>,
 }
 
 impl ResultFolder {
@@ -31,7 +40,12 @@ impl ResultFolder {
     ///
     /// Fails if a result could replace one of `inputs`.
     pub fn new(folder: &Path, outputs: &[Output], inputs: &[PathBuf]) -> Result<Self> {
-        let tables = Output::ALL.map(|output| (csv::file_name(output), csv::header(output)));
+        let tables = Output::ALL.map(|output| {
+            (
+                format!("{}.csv", output.name()),
+                String::from_utf8_lossy(&csv::header(output.columns())).into(),
+            )
+        });
         let summary = (SUMMARY.into(), "{\n  \"format\": ".into());
         let staging = Staging::new(folder, [summary].into_iter().chain(tables).collect(), inputs)?;
         Ok(ResultFolder { staging, outputs: outputs.to_vec(), files: Vec::new() })
@@ -56,8 +70,10 @@ impl Sink for ResultFolder {
 
     fn receive(&mut self, plan: &Plan, entities: &[EntityResult]) -> Result<()> {
         for &output in &self.outputs[self.files.len()..] {
-            let file = self.staging.create(&csv::file_name(output))?;
-            self.files.push(csv::CsvFile::new(file, output).map_err(|it| self.staging.error(&it))?);
+            let file = self.staging.create(&format!("{}.csv", output.name()))?;
+            self.files.push(
+                csv::CsvFile::new(file, output.columns()).map_err(|it| self.staging.error(&it))?,
+            );
         }
         for (file, output) in self.files.iter_mut().zip(&self.outputs) {
             file.append(output.pieces(plan, entities)).map_err(|it| self.staging.error(&it))?;

@@ -1,0 +1,52 @@
+//! What every format writes: named, typed columns, and rows that come in pieces.
+
+use std::ops::Range;
+
+use outsample::{Cell, CellType, Piece, RowDate, Table};
+
+/// The headers of a table, and the kind of cell below each.
+pub(super) type Columns<'a> = [(&'a str, CellType)];
+
+/// About how many cells make a piece worth a thread's while.
+pub(super) const PIECE_CELLS: usize = 1 << 15;
+
+/// Consecutive rows, which can be laid out on a thread of their own.
+pub(super) trait Rows<'a>: Send + Sync {
+    fn each(&self, write: impl FnMut(&[Cell<'a>]));
+}
+
+impl<'a> Rows<'a> for Piece<'a> {
+    fn each(&self, write: impl FnMut(&[Cell<'a>])) {
+        self.rows(write);
+    }
+}
+
+/// Some rows of a table that was read, each with its date first.
+pub(super) struct TableRows<'a> {
+    table: &'a Table,
+    rows: Range<usize>,
+}
+
+impl<'a> TableRows<'a> {
+    pub(super) fn columns(table: &'a Table) -> Vec<(&'a str, CellType)> {
+        let numbers = table.columns.iter().map(|it| (it.name.as_str(), CellType::Number));
+        [("date", CellType::Date)].into_iter().chain(numbers).collect()
+    }
+
+    pub(super) fn pieces(table: &'a Table) -> impl Iterator<Item = Self> {
+        let (end, length) = (table.dates.len(), PIECE_CELLS.div_ceil(table.columns.len() + 1));
+        (0..end).step_by(length).map(move |at| TableRows { table, rows: at..end.min(at + length) })
+    }
+}
+
+impl<'a> Rows<'a> for TableRows<'a> {
+    fn each(&self, mut write: impl FnMut(&[Cell<'a>])) {
+        let (table, mut cells) = (self.table, Vec::new());
+        for row in self.rows.clone() {
+            cells.clear();
+            cells.push(Cell::Date(RowDate(table.dates[row], table.dating)));
+            cells.extend(table.columns.iter().map(|column| Cell::Number(column.values[row])));
+            write(&cells);
+        }
+    }
+}
