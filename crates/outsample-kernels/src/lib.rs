@@ -3,7 +3,10 @@
 //! Every result depends only on the rows up to its own. Later rows, the thread count and the way
 //! that work is cut into calls never change a bit of it.
 
+mod extent;
+pub mod forest;
 pub mod least_squares;
+pub mod network;
 pub mod rolling;
 
 /// How far back a window reaches from its last row.

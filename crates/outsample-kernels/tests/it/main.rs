@@ -1,5 +1,8 @@
 //! Tests of the kernels through their public interface.
 
+mod forest;
+mod learners;
 mod least_squares;
+mod network;
 mod rolling_pitfalls;
 mod rolling_plain;

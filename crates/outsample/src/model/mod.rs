@@ -1,6 +1,8 @@
 //! The kinds of model. Each is handed its training rows, and never chooses them.
 
 mod baseline;
+mod forest;
+mod mlp;
 mod ols;
 
 use std::ops::Range;
@@ -75,8 +77,19 @@ pub(crate) struct Kind {
     pub(crate) read: fn(&Section<'_>, &[Feature], &mut Compiler<'_>) -> Result<Method>,
 }
 
+/// Refuses `features = []` for a kind that can fit nothing without them.
+fn require_features(section: &Section<'_>, features: &[Feature]) -> Result<()> {
+    match section.given("features") {
+        Some(list) if features.is_empty() => {
+            Err(list.error("this kind of model needs at least one feature").mend("add a feature"))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Every kind of model. The first is the default.
-pub(crate) const KINDS: &[Kind] = &[ols::KIND, baseline::MEAN, baseline::NAIVE];
+pub(crate) const KINDS: &[Kind] =
+    &[ols::KIND, forest::KIND, mlp::KIND, baseline::MEAN, baseline::NAIVE];
 
 /// The built-in values of `kind`.
 pub fn model_kinds() -> impl Iterator<Item = &'static str> {

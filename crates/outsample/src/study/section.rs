@@ -9,10 +9,11 @@ use toml::{Table, Value};
 use super::locate::{KeyPath, Part, locate};
 use super::{Key, Study, TOP, parse_value, section_keys};
 use crate::error::{closest, listing};
+use crate::words::grouped;
 use crate::{Error, Result, Stamp};
 
 /// Larger counts would overflow the sums of lags and windows, and no table has that many rows.
-const MAX_COUNT: f64 = 1e9;
+const MAX_COUNT: usize = 1_000_000_000;
 
 /// One value of a study, and where it stands.
 #[derive(Clone)]
@@ -53,12 +54,22 @@ impl<'a> Setting<'a> {
         self.value.as_bool().ok_or_else(|| self.expected("true or false"))
     }
 
+    /// The value written here, or that of the parameter named here.
+    fn meaning(&self) -> Option<&Value> {
+        match &*self.value {
+            Value::String(name) => self.study.parameters()?.get(name),
+            value => Some(value),
+        }
+    }
+
+    /// Whether the number is written as `1.0` is, and not as `1`.
+    pub(crate) fn is_decimal(&self) -> bool {
+        self.meaning().is_some_and(Value::is_float)
+    }
+
     /// The number written here, or that of the parameter named here.
     pub(crate) fn as_number(&self) -> Option<f64> {
-        let value = match &*self.value {
-            Value::String(name) => self.study.parameters()?.get(name)?,
-            value => value,
-        };
+        let value = self.meaning()?;
         value.as_float().or(value.as_integer().map(|whole| whole as f64)).filter(|x| x.is_finite())
     }
 
@@ -81,8 +92,12 @@ impl<'a> Setting<'a> {
     }
 
     pub(crate) fn count(&self, least: usize) -> Result<usize> {
-        let what = format!("a whole number from {least} to 1,000,000,000");
-        let number = self.number(least as f64..=MAX_COUNT, &what)?;
+        self.count_within(least, MAX_COUNT)
+    }
+
+    pub(crate) fn count_within(&self, least: usize, most: usize) -> Result<usize> {
+        let what = format!("a whole number from {least} to {}", grouped(most));
+        let number = self.number(least as f64..=most as f64, &what)?;
         if number.fract() == 0.0 { Ok(number as usize) } else { Err(self.expected(&what)) }
     }
 

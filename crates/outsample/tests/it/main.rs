@@ -5,6 +5,7 @@ mod calendar;
 mod errors;
 mod formulas;
 mod joins;
+mod learners;
 mod no_look_ahead;
 mod random_studies;
 mod slow;

@@ -16,6 +16,8 @@ pub(crate) const MODELS: &[&str] = &[
     "select = 'adj-r2'",
     "kind = 'neighbour'",
     "window = 20\nmin_train = 19",
+    "kind = 'forest'\ntrees = 2\nmax_depth = 2\nmin_leaf = 2\nmax_features = 1\nbootstrap = true",
+    "kind = 'mlp'\nhidden = [3]\nepochs = 1\nlearning_rate = 0.1\nalpha = 0.01",
     "kind = 'mean'",
     "kind = 'naive'",
 ];
