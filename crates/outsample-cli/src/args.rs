@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
 use outsample::Output;
+use outsample_io::{Format, Wanted};
 
 use crate::keys::KeyFlags;
 
@@ -33,13 +36,26 @@ pub(crate) enum Command {
     Inspect(InspectArgs),
     /// Write simulated data and commented studies, and run one
     Demo(DemoArgs),
+    /// Print a script that makes a shell complete commands and flags
+    #[command(after_help = COMPLETIONS_EXAMPLES)]
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
 }
 
 const RUN_EXAMPLES: &str = "\
 Examples:
   outsample run study.toml
   outsample run study.toml --set back=26 --set backtest.window=100
+  outsample run study.toml --format xlsx --out results/first
   outsample run --data prices.csv --target 'future_return(Close, 5)' --feature 'returns(Close, 20)'";
+
+const COMPLETIONS_EXAMPLES: &str = "\
+Examples:
+  source <(outsample completions bash)
+  outsample completions zsh > ~/.zfunc/_outsample
+  outsample completions fish > ~/.config/fish/completions/outsample.fish";
 
 const INSPECT_EXAMPLES: &str = "\
 Examples:
@@ -89,6 +105,9 @@ pub(crate) struct SharedArgs {
     /// Which results to write, separated by commas [default: all]
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     write: Vec<Written>,
+    /// How to store the tables: a file for each, or one workbook
+    #[arg(long, default_value = "csv", value_parser = format())]
+    format: Format,
     /// Print the summary as JSON
     #[arg(long)]
     pub(crate) json: bool,
@@ -110,13 +129,22 @@ impl SharedArgs {
         self.write.is_empty() || self.write.contains(&what)
     }
 
-    pub(crate) fn outputs(&self) -> Vec<Output> {
+    pub(crate) fn wanted(&self) -> Wanted {
         let wanted = |output: &Output| match output {
             Output::Forecasts | Output::Fitted => self.writes(Written::Forecasts),
             Output::Coefficients | Output::Fits => self.writes(Written::Coefficients),
         };
-        Output::ALL.into_iter().filter(wanted).collect()
+        let outputs = Output::ALL.into_iter().filter(wanted).collect();
+        Wanted { summary: self.writes(Written::Summary), outputs, format: self.format }
     }
+}
+
+fn format() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(["csv", "parquet", "xlsx"]).map(|name| match name.as_str() {
+        "parquet" => Format::Parquet,
+        "xlsx" => Format::Xlsx,
+        _ => Format::Csv,
+    })
 }
 
 fn assignment(typed: &str) -> Result<(String, String), &'static str> {

@@ -6,13 +6,14 @@ mod inspect;
 mod keys;
 mod progress;
 mod run;
+mod signals;
 mod terminal;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 
 use args::{Cli, Command};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use outsample::{Error, ErrorKind, Result};
 
 /// Runs a command line, whose first word is the program's name, and returns its exit code: 0 on
@@ -35,6 +36,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 fn execute(cli: Cli) -> Result<()> {
+    signals::watch();
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build();
     let pool = pool.map_err(|fault| Error::other(format!("cannot start threads: {fault}")))?;
@@ -42,6 +44,12 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Run(args) => run::run(&args),
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Demo(args) => demo::demo(args),
+        Command::Completions { shell } => {
+            // The library would panic on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "outsample", &mut script);
+            print(&script)
+        }
     })
 }
 

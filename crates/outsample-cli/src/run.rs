@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use outsample::{Error, Plan, Result, Study, printable};
 use outsample_io::{ResultFolder, read_sources, read_study, summary_json};
 
-use crate::args::{RunArgs, Written};
+use crate::args::RunArgs;
 use crate::{print, progress, tell, terminal};
 
 pub(crate) fn run(args: &RunArgs) -> Result<()> {
@@ -19,11 +19,11 @@ pub(crate) fn run(args: &RunArgs) -> Result<()> {
     let named_after = args.study.as_ref().unwrap_or(&inputs[0]);
     let out =
         args.shared.out.clone().unwrap_or_else(|| Path::new("results").join(name(named_after)));
-    let mut files = ResultFolder::new(&out, &args.shared.outputs(), &inputs)?;
+    let mut files = ResultFolder::new(&out, args.shared.wanted(), &inputs)?;
     let summary = progress::with_bar("Backtesting", |progress| {
         outsample::run(&plan, &tables, &mut files, progress)
     })?;
-    let written = files.finish(args.shared.writes(Written::Summary).then_some(&summary))?;
+    let written = files.finish(&summary)?;
 
     summary.data_notes.iter().for_each(|note| tell(&format!("note: {}", printable(note))));
     let text = if args.shared.json { summary_json(&summary) } else { terminal::summary(&summary) };

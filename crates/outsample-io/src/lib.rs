@@ -6,4 +6,4 @@ mod write;
 
 pub use read::{read_table, sheet_names};
 pub use sources::{read_sources, read_study};
-pub use write::{ResultFolder, summary_json, write_csv};
+pub use write::{Format, ResultFolder, Wanted, abandon_results, summary_json, write_csv};

@@ -1,5 +1,7 @@
 //! The command, run as users run it.
 
+#[cfg(unix)]
+mod faults;
 mod inspect;
 mod reference;
 mod results;

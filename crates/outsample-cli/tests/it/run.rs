@@ -88,3 +88,11 @@ fn bad_studies_and_files_exit_2_with_the_cause_and_write_nothing() {
         assert!(ran.stdout.is_empty() && !folder.path("results").exists());
     }
 }
+
+#[test]
+fn completions_know_the_commands_and_the_study_keys() {
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = Folder::new().succeed(&["completions", shell]).stdout;
+        assert!(script.contains("inspect") && script.contains("min-train"), "{shell}");
+    }
+}

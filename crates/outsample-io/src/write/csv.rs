@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use outsample::{Cell, RowDate};
 use rayon::prelude::*;
 
-use super::rows::{Columns, Rows};
+use super::rows::{Columns, Rows, starts_like_formula};
 
 /// Pieces formatted at once: enough for every thread, and a few megabytes of text.
-const WAVE: usize = 64;
+const WAVE: usize = 32;
 
 pub(super) fn header(columns: &Columns<'_>) -> Vec<u8> {
     let mut lines = Lines::default();
@@ -88,7 +88,7 @@ fn push_date(line: &mut Vec<u8>, date: RowDate) {
 
 /// A spreadsheet would run text that starts like a formula, so that gets an apostrophe.
 fn push_text(line: &mut Vec<u8>, text: &str) {
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    let guard = if starts_like_formula(text) { "'" } else { "" };
     if text.contains([',', ';', '"', '\n', '\r', '\t']) {
         write!(line, "\"{guard}{}\"", text.replace('"', "\"\"")).expect("writing to memory");
     } else {

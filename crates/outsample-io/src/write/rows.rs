@@ -21,6 +21,28 @@ impl<'a> Rows<'a> for Piece<'a> {
     }
 }
 
+impl<'a> Rows<'a> for &[Vec<Cell<'a>>] {
+    fn each(&self, mut write: impl FnMut(&[Cell<'a>])) {
+        self.iter().for_each(|row| write(row));
+    }
+}
+
+/// Whether each cell of `row` is empty, or of its column's kind.
+pub(super) fn fits(row: &[Cell<'_>], columns: &Columns<'_>) -> bool {
+    let fits = |(cell, (_, kind)): (&Cell<'_>, &(&str, CellType))| match cell {
+        Cell::Text(_) => *kind == CellType::Text,
+        Cell::Date(_) => *kind == CellType::Date,
+        Cell::Count(_) => *kind == CellType::Count,
+        Cell::Number(number) => *kind == CellType::Number || number.is_nan(),
+    };
+    row.len() == columns.len() && row.iter().zip(columns).all(fits)
+}
+
+/// Whether a spreadsheet would run this text if it were typed in.
+pub(super) fn starts_like_formula(text: &str) -> bool {
+    text.trim_start().starts_with(['=', '+', '-', '@'])
+}
+
 /// Some rows of a table that was read, each with its date first.
 pub(super) struct TableRows<'a> {
     table: &'a Table,
