@@ -34,6 +34,9 @@ pub(crate) enum Command {
     /// Show how a file is read, or print it as clean CSV
     #[command(after_help = INSPECT_EXAMPLES)]
     Inspect(InspectArgs),
+    /// Write a commented starter study for some files
+    #[command(after_help = INIT_EXAMPLES)]
+    Init(InitArgs),
     /// Write simulated data and commented studies, and run one
     Demo(DemoArgs),
     /// Print a script that makes a shell complete commands and flags
@@ -57,11 +60,28 @@ Examples:
   outsample completions zsh > ~/.zfunc/_outsample
   outsample completions fish > ~/.config/fish/completions/outsample.fish";
 
+const INIT_EXAMPLES: &str = "\
+Examples:
+  outsample init prices.csv
+  outsample init prices.csv rates.csv --out timing.toml";
+
 const INSPECT_EXAMPLES: &str = "\
 Examples:
   outsample inspect prices.csv
   outsample inspect prices.csv --date-format day-first --decimal ,
   outsample inspect book.xlsx --sheet Monthly --csv > clean.csv";
+
+#[derive(Args)]
+pub(crate) struct InitArgs {
+    /// The file that holds what to forecast, then any to forecast it from
+    #[arg(required = true, value_name = "FILE")]
+    pub(crate) files: Vec<String>,
+    /// The study to write, which must not exist yet
+    #[arg(long, value_name = "STUDY", default_value = "study.toml")]
+    pub(crate) out: PathBuf,
+    #[command(flatten)]
+    pub(crate) keys: KeyFlags<true>,
+}
 
 #[derive(Args)]
 pub(crate) struct InspectArgs {

@@ -1,38 +1,43 @@
 //! `outsample inspect`: how a file is read.
 
 use std::collections::HashSet;
-use std::path::Path;
 
-use outsample::{Column, ReadOptions, Result, RowDate, Study, Table};
+use outsample::{Column, Error, ReadOptions, Result, RowDate, Table};
 use outsample::{count, grouped, printable, spell_name};
-use outsample_io::{read_sources, write_csv};
+use outsample_io::write_csv;
 use serde::Serialize;
+use serde_json::json;
 
 use crate::args::InspectArgs;
-use crate::keys::KeyFlags;
+use crate::sheets::{self, keys_of};
 use crate::terminal::format::{paragraph, table};
 use crate::{print, print_with, tell};
 
+const LISTED_ENTITIES: usize = 8;
+
 pub(crate) fn inspect(args: &InspectArgs) -> Result<()> {
-    let study = study_of(&args.file, &args.keys)?;
-    let tables = read_sources(&study, Path::new(""))?;
     if args.csv {
-        return print_clean(&tables[0]);
+        return print_clean(&sheets::read(&args.file, &args.keys, None)?.1);
     }
-    let described: Vec<Description<'_>> = tables.iter().map(Description::of).collect();
-    let text = match args.json {
-        true => format!("{:#}\n", serde_json::json!({ "tables": described })),
-        false => described.iter().map(Description::text).collect::<Vec<_>>().join("\n"),
+    let (mut tables, mut failures) = (Vec::new(), Vec::new());
+    for sheet in sheets::chosen(&args.file, &args.keys)? {
+        match sheets::read(&args.file, &args.keys, sheet.as_deref()) {
+            Ok((_, table)) => tables.push(table),
+            Err(error) => failures.push((sheet.unwrap_or_default(), error)),
+        }
+    }
+    if tables.is_empty() {
+        return Err(failures.swap_remove(0).1);
+    }
+    let described: Vec<_> = tables.iter().map(Description::of).collect();
+    let failures: Vec<_> = failures.iter().map(|(name, it)| Unreadable::new(name, it)).collect();
+    let text = if args.json {
+        format!("{:#}\n", json!({ "tables": described, "unreadable_sheets": failures }))
+    } else {
+        described.iter().map(Description::text).collect::<Vec<_>>().join("\n")
+            + &Unreadable::list("Sheets that cannot be read", &failures)
     };
     print(text.as_bytes())
-}
-
-/// A study that does nothing but name a file, so that the file is read just as a run would.
-pub(crate) fn study_of(file: &str, keys: &KeyFlags<true>) -> Result<Study> {
-    let mut study = Study::default();
-    study.set_value("data.path", file.into())?;
-    keys.apply(&mut study)?;
-    Ok(study)
 }
 
 fn print_clean(table: &Table) -> Result<()> {
@@ -53,6 +58,7 @@ struct Description<'a> {
     frequency: String,
     first: Option<RowDate>,
     last: Option<RowDate>,
+    entities: Vec<&'a str>,
     /// The keys that read it this way, given or inferred.
     read_with: &'a ReadOptions,
     needs_known_after: bool,
@@ -94,12 +100,11 @@ impl<'a> Description<'a> {
             frequency: table.frequency().to_string(),
             first: table.dates.iter().min().map(date),
             last: table.dates.iter().max().map(date),
+            entities: table.entities.iter().map(|entity| entity.name.as_str()).collect(),
             read_with: &table.resolved,
             needs_known_after: table.needs_known_after(),
             columns: table.columns.iter().map(|column| Numbers::of(table, column)).collect(),
-            unreadable: unreadable
-                .map(|it| Unreadable { name: &it.name, error: it.error.to_string() })
-                .collect(),
+            unreadable: unreadable.map(|it| Unreadable::new(&it.name, &it.error)).collect(),
             data_notes: notes(table),
         }
     }
@@ -109,6 +114,12 @@ impl<'a> Description<'a> {
         let span = self.first.zip(self.last).map(|(first, last)| format!(", {first} to {last}"));
         let rows = count(self.rows, &format!("{} row", self.frequency));
         text += &format!("  {rows}{}\n", span.unwrap_or_default());
+        if !self.entities.is_empty() {
+            let (all, more) = (self.entities.len(), self.entities.len() > LISTED_ENTITIES);
+            let names = self.entities[..all.min(LISTED_ENTITIES)].join(", ");
+            let line = format!("{}: {names}{}", count(all, "entity"), if more { " …" } else { "" });
+            text += &paragraph("  ", &line);
+        }
         let keys: Vec<String> = keys_of(self.read_with).collect();
         if !keys.is_empty() {
             text += &paragraph("  ", &format!("Read with {}", keys.join(", ")));
@@ -116,20 +127,10 @@ impl<'a> Description<'a> {
         let header = ["in a formula", "count", "missing", "from", "first", "to", "last"];
         text += &format!("\n{}", table(&header, self.columns.iter().map(Numbers::cells)));
 
-        if !self.unreadable.is_empty() {
-            text += "\nColumns that cannot be used\n";
-        }
-        for Unreadable { name, error } in &self.unreadable {
-            text += &format!("  `{}`: {}\n", printable(name), error.replace('\n', "\n  "));
-        }
-        let mut notes = self.data_notes.clone();
-        if self.needs_known_after {
-            notes.push(NEEDS_KNOWN_AFTER.into());
-        }
-        if !notes.is_empty() {
-            text += "\nNotes\n";
-        }
-        text + &notes.iter().map(|note| paragraph("  ", note)).collect::<String>()
+        let advice = self.needs_known_after.then_some(NEEDS_KNOWN_AFTER);
+        let notes = self.data_notes.iter().map(String::as_str).chain(advice);
+        text + &Unreadable::list("Columns that cannot be used", &self.unreadable)
+            + &titled("Notes", notes.map(|note| paragraph("  ", note)).collect())
     }
 }
 
@@ -143,11 +144,20 @@ fn notes(table: &Table) -> Vec<String> {
 const NEEDS_KNOWN_AFTER: &str = "These dates stand for whole periods. To join this file to another, \
     say with `known_after` how long after a period's end its value is published.";
 
-/// Each option that is set, as a line of a study.
-pub(crate) fn keys_of(options: &ReadOptions) -> impl Iterator<Item = String> {
-    let options = outsample::Value::try_from(options).expect("options are plain values");
-    let options = options.as_table().cloned().unwrap_or_default();
-    options.into_iter().map(|(key, value)| format!("{key} = {value}"))
+impl<'a> Unreadable<'a> {
+    fn new(name: &'a str, error: &Error) -> Self {
+        Unreadable { name, error: error.to_string() }
+    }
+
+    fn list(title: &str, items: &[Self]) -> String {
+        let item =
+            |it: &Self| format!("  `{}`: {}\n", printable(it.name), it.error.replace('\n', "\n  "));
+        titled(title, items.iter().map(item).collect())
+    }
+}
+
+fn titled(title: &str, lines: String) -> String {
+    if lines.is_empty() { lines } else { format!("\n{title}\n{lines}") }
 }
 
 impl<'a> Numbers<'a> {

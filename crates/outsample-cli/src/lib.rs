@@ -2,10 +2,12 @@
 
 mod args;
 mod demo;
+mod init;
 mod inspect;
 mod keys;
 mod progress;
 mod run;
+mod sheets;
 mod signals;
 mod terminal;
 
@@ -43,6 +45,7 @@ fn execute(cli: Cli) -> Result<()> {
     pool.install(|| match cli.command {
         Command::Run(args) => run::run(&args),
         Command::Inspect(args) => inspect::inspect(&args),
+        Command::Init(args) => init::init(&args),
         Command::Demo(args) => demo::demo(args),
         Command::Completions { shell } => {
             // The library would panic on a closed pipe.

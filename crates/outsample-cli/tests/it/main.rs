@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod faults;
+mod init;
 mod inspect;
 mod reference;
 mod results;

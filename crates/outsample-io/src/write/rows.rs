@@ -47,17 +47,31 @@ pub(super) fn starts_like_formula(text: &str) -> bool {
 pub(super) struct TableRows<'a> {
     table: &'a Table,
     rows: Range<usize>,
+    labels: usize,
 }
 
 impl<'a> TableRows<'a> {
     pub(super) fn columns(table: &'a Table) -> Vec<(&'a str, CellType)> {
         let numbers = table.columns.iter().map(|it| (it.name.as_str(), CellType::Number));
-        [("date", CellType::Date)].into_iter().chain(numbers).collect()
+        let labels = [("entity", CellType::Text), ("group", CellType::Text)];
+        let labels = labels.into_iter().take(Self::labels(table));
+        [("date", CellType::Date)].into_iter().chain(labels).chain(numbers).collect()
+    }
+
+    /// How many of `entity` and `group` the table has.
+    fn labels(table: &Table) -> usize {
+        let has_groups = table.entities.iter().any(|entity| entity.group.is_some());
+        usize::from(!table.entities.is_empty()) + usize::from(has_groups)
     }
 
     pub(super) fn pieces(table: &'a Table) -> impl Iterator<Item = Self> {
         let (end, length) = (table.dates.len(), PIECE_CELLS.div_ceil(table.columns.len() + 1));
-        (0..end).step_by(length).map(move |at| TableRows { table, rows: at..end.min(at + length) })
+        let labels = Self::labels(table);
+        (0..end).step_by(length).map(move |at| TableRows {
+            table,
+            rows: at..end.min(at + length),
+            labels,
+        })
     }
 }
 
@@ -67,6 +81,11 @@ impl<'a> Rows<'a> for TableRows<'a> {
         for row in self.rows.clone() {
             cells.clear();
             cells.push(Cell::Date(RowDate(table.dates[row], table.dating)));
+            let entity = table.entities.partition_point(|entity| entity.rows.end <= row);
+            if let Some(entity) = table.entities.get(entity) {
+                let labels = [&entity.name, entity.group.as_deref().unwrap_or_default()];
+                cells.extend(labels.into_iter().take(self.labels).map(Cell::Text));
+            }
             cells.extend(table.columns.iter().map(|column| Cell::Number(column.values[row])));
             write(&cells);
         }
