@@ -45,6 +45,8 @@ class Contest:
     files: Mapping[str, str] = field(default_factory=dict)
     # Libraries differ on how many rows a first result needs.
     compare_from: int = 0
+    # Reads outsample's answer from the timer's folder, for a job that leaves it in result files.
+    answer: Callable[[Path], Array] | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ def time_ours(contest: Contest) -> tuple[float, Array]:
             (folder / file).write_text(text, encoding="utf-8")
         command = [os.environ["OUTSAMPLE_TIMER"], name, *map(str, contest.arguments)]
         seconds = float(subprocess.check_output(command))
+        if contest.answer:
+            return seconds, contest.answer(folder)
         count = len(list(folder.glob("out-*.f64")))
         return seconds, np.array([np.fromfile(folder / f"out-{i}.f64") for i in range(count)]).T
 

@@ -3,6 +3,8 @@
 //! Reads the columns `in-0.f64`, `in-1.f64`, … from the folder, writes the answer beside them as
 //! `out-0.f64`, …, and prints the best time in seconds. Without a window, the window expands.
 
+mod files;
+
 use std::error::Error;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
@@ -10,6 +12,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use outsample::{Discard, Plan, Progress, Summary};
+use outsample_io::Format;
 use outsample_kernels::rolling::{self, Moment};
 use outsample_kernels::{Span, least_squares};
 
@@ -57,6 +60,10 @@ fn run(job: &str, folder: &Path, window: Option<usize>) -> Result<(Duration, Col
             let scores = summary?.models.into_iter().map(|it| (it.scores.r2_oos, it.scores.rmse));
             (best, <[_; 2]>::from(scores.unzip::<_, _, Vec<_>, Vec<_>>()).into())
         }
+        "process" => (files::process(folder)?, Vec::new()),
+        "write-csv" => (files::write(folder, Format::Csv)?, Vec::new()),
+        "write-parquet" => (files::write(folder, Format::Parquet)?, Vec::new()),
+        "write-xlsx" => (files::write(folder, Format::Xlsx)?, Vec::new()),
         _ => return Err(format!("there is no job named {job:?}").into()),
     })
 }

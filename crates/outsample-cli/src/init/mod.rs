@@ -65,9 +65,9 @@ pub(crate) fn init(args: &InitArgs) -> Result<()> {
                 Some((from, to)) if !files[0].dates.iter().any(|it| (from..=to).contains(&it)) => {
                     "no date is shared with the target".into()
                 }
-                _ => format!("the study cannot run: {}", error.cause()),
+                _ => format!("with it, {}", error.cause()),
             };
-            tell(&printable(&format!("note: left out {}, since with it {reason}", file.path)));
+            tell(&printable(&format!("note: {} is left out: {reason}", file.path)));
             left_out.push((file, reason));
         }
     }

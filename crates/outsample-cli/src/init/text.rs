@@ -47,7 +47,7 @@ pub(super) fn study(files: &[Data], left_out: &[(Data, String)], shown_as: &str)
     }
     for (file, reason) in left_out {
         let section = section(file, false) + &joining(file, own);
-        text += &format!("\n{}", comment(&format!("Left out, since with this file {reason}.")));
+        text += &format!("\n{}", comment(&format!("This file is left out: {reason}.")));
         text.extend(section.lines().map(|line| format!("# {line}\n")));
     }
 

@@ -126,7 +126,6 @@ impl ParquetFile {
     fn start(&self, date_types: &[DateType]) -> Result<SerializedFileWriter<File>> {
         let mut properties = WriterProperties::builder()
             .set_created_by(format!("{CREATOR}{}", env!("CARGO_PKG_VERSION")))
-            .set_compression(Compression::SNAPPY)
             .set_statistics_enabled(EnabledStatistics::Chunk)
             .set_write_batch_size(8192)
             .set_dictionary_enabled(false);
@@ -143,6 +142,11 @@ impl ParquetFile {
             };
             let repeats = matches!(kind, CellType::Text | CellType::Count);
             properties = properties.set_column_dictionary_enabled(name.as_str().into(), repeats);
+            if *kind == CellType::Date {
+                // The digits of forecasts do not compress, and what repeats is in a dictionary.
+                properties =
+                    properties.set_column_compression(name.as_str().into(), Compression::SNAPPY);
+            }
             let field = Type::primitive_type_builder(name, physical).with_logical_type(logical);
             fields.push(Arc::new(field.with_repetition(Repetition::OPTIONAL).build()?));
         }
@@ -205,6 +209,7 @@ fn encode<'a>(
     let mut writer =
         get_column_writer(file.schema_descr().column(column), file.properties().clone(), pages);
     let days = |&micros: &i64| outsample::Stamp::from_micros(micros).days();
+    let (mut batch, mut is_uniform) = (Vec::<ByteArray>::new(), false);
     for Cells { levels, numbers, integers, texts, .. } in pieces {
         let levels = Some(&levels[..]);
         match &mut writer {
@@ -218,8 +223,16 @@ fn encode<'a>(
                 to.write_batch(&days, levels, None)
             }
             ColumnWriter::ByteArrayColumnWriter(to) => {
-                let texts: Vec<_> = integers.iter().map(|&at| texts[at as usize].clone()).collect();
-                to.write_batch(&texts, levels, None)
+                // Most pieces hold one name, the same as the last, whose batch then serves again.
+                let names = integers.iter().map(|&at| &texts[at as usize]);
+                if texts.len() > 1
+                    || !is_uniform
+                    || batch.len() < integers.len()
+                    || batch.first() != texts.first()
+                {
+                    (batch, is_uniform) = (names.cloned().collect(), texts.len() == 1);
+                }
+                to.write_batch(&batch[..integers.len()], levels, None)
             }
             _ => unreachable!("the schema has no other type"),
         }?;

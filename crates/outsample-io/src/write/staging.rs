@@ -114,7 +114,7 @@ impl Staging {
                 Error::input("the results would replace this input")
                     .mend("choose another folder with --out")
             } else if path.symlink_metadata().is_ok() && !results.contains(&name) {
-                Error::input("the results would replace this file, which outsample did not write")
+                Error::input("the results would replace a file that outsample did not write, or that was changed since")
                     .mend("move or delete it, or choose another folder with --out")
             } else {
                 continue;

@@ -88,7 +88,11 @@ fn parquet_has_real_dates_times_texts_and_nulls() {
 #[test]
 fn parquet_keeps_every_row_in_order_across_row_groups_and_may_have_none() {
     let columns = [("name", CellType::Text), ("row", CellType::Date)];
-    let name = |row: i64| ["a", "b", "c", "a", "a"][row as usize % 5];
+    // Long runs of one name, and stretches of several.
+    let name = |row: i64| match row / 50_000 % 4 {
+        3 => ["a", "b", "c", "a", "a"][row as usize % 5],
+        run => ["a", "b", "a"][run as usize],
+    };
     let number = |row| Cell::Date(RowDate(Stamp::from_days(row), Dating::RowNumbers));
     for (length, groups) in [(0, 0), (530_000, 2)] {
         let rows: Vec<_> = (0..length).map(|it| vec![Cell::Text(name(it)), number(it)]).collect();
@@ -157,4 +161,17 @@ fn tables_of_other_commands_are_replaced_or_removed_with_the_rest() {
         write(folder.path(), Format::Csv, "mine", &COLUMNS, &[]);
         assert!(names().eq(["mine.csv"]));
     }
+}
+
+#[test]
+fn csv_spells_every_date_as_the_engine_does() {
+    let stamps = (-400..400).map(|step: i64| Stamp::from_micros(step.pow(3) * 1_234_250_000));
+    let datings = [Dating::Days, Dating::Instants, Dating::RowNumbers];
+    let dates: Vec<_> = stamps.map(|stamp| datings.map(|dating| RowDate(stamp, dating))).collect();
+    let rows: Vec<_> = dates.iter().map(|row| row.map(Cell::Date).into()).collect();
+    let folder = TempDir::new().unwrap();
+    write(folder.path(), Format::Csv, "dates", &[("date", CellType::Date); 3], &rows);
+    let written = fs::read_to_string(folder.path().join("dates.csv")).unwrap();
+    let expected = dates.iter().map(|row| row.map(|date| date.to_string()).join(","));
+    assert!(written.lines().skip(1).eq(expected));
 }
