@@ -32,7 +32,11 @@ pub fn read_sources(study: &Study, folder: &Path) -> Result<Vec<Table>> {
     let read = |source: outsample::Source| {
         let table = read_table(&folder.join(&source.path), &source.options)?;
         // The name goes into results, which should not depend on where the study was run from.
-        Ok(Table { name: source.path, ..table })
+        let name = match source.options.sheet.and(table.resolved.sheet.as_ref()) {
+            Some(sheet) => format!("{}, sheet {sheet}", source.path),
+            None => source.path,
+        };
+        Ok(Table { name, ..table })
     };
     study.sources()?.into_iter().map(read).collect()
 }

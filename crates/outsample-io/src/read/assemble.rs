@@ -6,51 +6,97 @@ use outsample::{
     Column, Dating, Decimal, Error, ReadOptions, Result, Stamp, Table, UnreadableColumn,
 };
 
-use super::cells::{Cell, Source, Traits, at, counted};
+use super::cells::{Row, Source, Traits, counted};
 use super::columns::{self, Evidence};
-use super::dating::{self, Dates, Order};
+use super::dating::{self, Context, Dates, Order};
 use super::gather::{Gathered, Rows, Spelling, gather};
 use super::header::unnamed;
 use super::layout::{self, Layout};
-use super::{date, order, undated};
+use super::order::{self, Repeats};
+use super::panel::{self, Panel};
+use super::{across, codes, date, undated};
 
 pub(super) fn table(source: &impl Source, options: &ReadOptions) -> Result<Table> {
+    let error = match layout::find(source, options) {
+        Ok(layout) => return laid_out(source, layout, options),
+        Err(error) => error,
+    };
+    let Some(header) = across::header(source, options, &error) else { return Err(error) };
+    let turned = across::turn(source, &header, options)?;
+    let inner = ReadOptions { header_row: None, ..options.clone() };
+    let mut table = laid_out(&turned, layout::find(&turned, &inner)?, &inner)?;
+    table.notes.insert(0, "The dates run across the top, so each row was read as a column.".into());
+    (table.resolved.date, table.resolved.header_row) = (None, options.header_row);
+    Ok(table)
+}
+
+/// Whether a source holds more than notes: two rows of numbers, at the least.
+pub(super) fn has_table(source: &impl Source, options: &ReadOptions) -> bool {
+    match layout::find(source, options) {
+        Ok(layout) => layout.rows_seen > 1,
+        Err(error) => across::header(source, options, &error).is_some(),
+    }
+}
+
+fn laid_out(source: &impl Source, mut layout: Layout, options: &ReadOptions) -> Result<Table> {
     let traits = source.traits();
     let order = given_order(options, traits)?;
-    let mut layout = layout::find(source, options)?;
-    let mut notes = notes_on_layout(&mut layout);
-    let Gathered { mut rows, mut columns, hash } = read_rows(source, &layout, options, &mut notes)?;
+    let mut notes = notes_on_layout(&mut layout, traits);
+    let Gathered { mut rows, mut columns, panel, hash } =
+        read_rows(source, &layout, options, &mut notes)?;
 
     let names = &layout.header.names;
     let date_name = layout.date.as_ref().map_or("", |date| &names[date.column]);
     undated::account_for(&rows.gaps, rows.lines.len(), date_name, traits, &mut notes)?;
-    if rows.lines.is_empty() || layout.numeric.is_empty() && layout.textual.is_empty() {
-        return Err(Error::input("the file has no rows of numbers")
+    if rows.lines.len() == 0 || layout.numeric.is_empty() && layout.textual.is_empty() {
+        return Err(Error::input(layout::NO_ROWS)
             .at(&traits.name)
             .mend("check that it holds a table, with its columns apart"));
     }
     let Dates { mut stamps, dating, order } = if layout.date.is_some() {
-        let place = |row: usize| traits.cell(rows.lines[row], date_name);
-        dating::settle(std::mem::take(&mut rows.dates), order, &place, &mut notes)?
+        let written = panel.as_ref().map_or(std::mem::take(&mut rows.dates), Panel::dates);
+        let line = |at| panel.as_ref().map_or_else(|| rows.lines.of(at), |p| p.line_of_date(at));
+        let context = Context {
+            order,
+            counts_from_1904: traits.counts_from_1904,
+            place: &|at| traits.cell(line(at), date_name),
+            series: &|all| panel.as_ref().map_or_else(|| vec![all.to_vec()], |p| p.sample(all)),
+        };
+        dating::settle(written, &context, &mut notes)?
     } else {
-        drop_empty_end(&mut rows, &mut columns);
-        let stamps = (1..=rows.lines.len() as i64).map(Stamp::from_days).collect();
+        if panel.is_none() {
+            drop_empty_end(&mut rows, &mut columns);
+        }
+        let count = panel.as_ref().map_or(rows.lines.len(), Panel::most_rows);
+        let stamps = (1..=count as i64).map(Stamp::from_days).collect();
         Dates { stamps, dating: Dating::RowNumbers, order: None }
     };
-    let dropped = sort_out_remarks(&mut rows, &stamps, &columns, dating, &mut notes);
+    let key = |row| panel.as_ref().map_or_else(|| (0, stamps[row]), |p| p.key(row, &stamps));
+    let dropped = sort_out_remarks(&mut rows, &key, &columns, dating, traits, &mut notes);
 
     let evidence = Evidence::new(&rows.witnesses, &layout, options.decimal, traits);
     let (mut columns, unreadable) = judge(columns, &evidence, &layout, traits, &mut notes);
-    let repeated = options.repeated;
-    notes.extend(order::arrange(
-        &mut stamps,
-        &mut columns,
-        &rows.lines,
-        &dropped,
-        repeated,
-        traits,
-    )?);
+    notes.extend(codes::clear_sentinels(&mut columns));
+    let mut repeats = Repeats::new(&rows.lines, options.repeated, traits);
+    let mut entities = Vec::new();
+    match panel {
+        Some(panel) => {
+            entities = panel.arrange(&mut stamps, &mut columns, &dropped, &mut repeats)?
+        }
+        None => {
+            let advice = |lines: &[u32]| panel::advice(source, &layout, lines);
+            notes.extend(order::arrange(
+                &mut stamps,
+                &mut columns,
+                &dropped,
+                &mut repeats,
+                &advice,
+            )?);
+        }
+    }
+    notes.extend(repeats.note());
 
+    let header_line = layout.header.line.filter(|&line| layout.header.rows == 1 && line > 0);
     let resolved = ReadOptions {
         date: options.date.clone().or(layout.date.as_ref().map(|date| {
             let is_own = layout.header.labels[date.column] == date_name;
@@ -58,30 +104,11 @@ pub(super) fn table(source: &impl Source, options: &ReadOptions) -> Result<Table
         })),
         date_format: options.date_format.clone().or(order.map(|order| order.key().to_owned())),
         decimal: options.decimal.or(evidence.proven),
-        header_row: layout
-            .header
-            .line
-            .filter(|_| layout.header.rows == 1)
-            .map(|line| line as usize),
+        header_row: header_line.map(|line| line as usize),
         ..options.clone()
     };
-    let name = traits.name.clone();
-    Ok(Table {
-        name,
-        dates: stamps,
-        dating,
-        columns,
-        unreadable,
-        entities: Vec::new(),
-        notes,
-        resolved,
-        hash: Some(hash),
-    })
-}
-
-pub(super) fn past_limit(limit: &str) -> Error {
-    Error::input(format!("the file is past the limit of {limit}"))
-        .mend("split it into smaller files")
+    let (name, hash) = (traits.name.clone(), Some(hash));
+    Ok(Table { name, dates: stamps, dating, columns, unreadable, entities, notes, resolved, hash })
 }
 
 fn given_order(options: &ReadOptions, traits: &Traits) -> Result<Option<Order>> {
@@ -96,15 +123,15 @@ fn given_order(options: &ReadOptions, traits: &Traits) -> Result<Option<Order>> 
     })
 }
 
-fn notes_on_layout(layout: &mut Layout) -> Vec<String> {
+fn notes_on_layout(layout: &mut Layout, traits: &Traits) -> Vec<String> {
     let mut notes = std::mem::take(&mut layout.header.notes);
     let dates = layout.date.as_ref().map(|date| date.column);
-    let is_extra = |cells: &[Cell]| {
+    let is_extra = |row: &Row| {
         // The row in which pandas names the dates is part of the header.
-        let mut others = cells.iter().enumerate().filter(|(column, _)| Some(*column) != dates);
-        let label = dates.map(|date| (at(cells, date), &layout.header.labels[date]));
+        let mut others = row.cells.iter().enumerate().filter(|(column, _)| Some(*column) != dates);
+        let label = dates.map(|date| (row.at(date), &layout.header.labels[date]));
         others.any(|(_, cell)| !cell.is_empty())
-            || label.is_some_and(|(cell, label)| !cell.is_empty() && cell.text() != label)
+            || label.is_some_and(|(cell, label)| !cell.is_empty() && cell != label)
     };
     if let Some(date) = dates
         && layout.textual.iter().any(|(.., text)| date::spelt(text).is_some())
@@ -114,12 +141,12 @@ fn notes_on_layout(layout: &mut Layout) -> Vec<String> {
             "Several columns hold dates; {name} was used, and `date` picks another."
         ));
     }
-    let extra = layout.above.iter().filter(|row| is_extra(&row.cells)).count();
+    let extra = layout.above.iter().filter(|row| is_extra(row)).count();
     if extra > layout.header.rows {
         let rows = counted(extra - layout.header.rows, "row", "rows");
         notes.push(format!(
-            "The table starts on line {}, after {rows} of notes.",
-            layout.first_line
+            "The table starts on {}, after {rows} of notes.",
+            traits.numbered(layout.first_line)
         ));
     }
     notes
@@ -133,7 +160,7 @@ fn read_rows(
     options: &ReadOptions,
     notes: &mut Vec<String>,
 ) -> Result<Gathered> {
-    let codes = columns::missing_codes(&layout.above, &options.missing);
+    let codes = codes::declared(&layout.above, &options.missing);
     let read = |spelling: &Spelling| gather(source, layout, spelling, &options.missing, &codes);
     let guess = options.decimal.unwrap_or(Decimal::Point);
     let mut spelling = Spelling { decimals: vec![guess; layout.numeric.len()], end: None };
@@ -142,7 +169,8 @@ fn read_rows(
     spelling.end = undated::next_table(&gathered.rows.gaps, gathered.rows.lines.len());
     if let Some(line) = spelling.end {
         notes.push(format!(
-            "The table that starts on line {line} was left out; `header_row = {line}` reads it."
+            "The table that starts on {} was left out; `header_row = {line}` reads it.",
+            source.traits().numbered(line)
         ));
         drop(gathered);
         gathered = read(&spelling)?;
@@ -165,7 +193,7 @@ fn read_rows(
 fn drop_empty_end(rows: &mut Rows, columns: &mut [Vec<f64>]) {
     let ends = columns.iter().filter_map(|column| column.iter().rposition(|value| !value.is_nan()));
     let Some(last) = ends.max() else { return };
-    let line = rows.lines[last];
+    let line = rows.lines.of(last);
     rows.lines.truncate(last + 1);
     rows.remarks.retain(|remark| remark.0 <= last);
     rows.short.retain(|&short| short <= line);
@@ -176,28 +204,29 @@ fn drop_empty_end(rows: &mut Rows, columns: &mut [Vec<f64>]) {
 /// those with words where several numbers should be. Any other remark is a stray word.
 fn sort_out_remarks(
     rows: &mut Rows,
-    stamps: &[Stamp],
+    key: &dyn Fn(usize) -> (u32, Stamp),
     columns: &[Vec<f64>],
     dating: Dating,
+    traits: &Traits,
     notes: &mut Vec<String>,
 ) -> Vec<usize> {
     let remarks = std::mem::take(&mut rows.remarks);
     let mut dropped = Vec::new();
     if !remarks.is_empty() {
         let has_numbers = |row: &usize| columns.iter().any(|column| !column[*row].is_nan());
-        let remarked: HashSet<Stamp> = remarks.iter().map(|(row, _)| stamps[*row]).collect();
-        let beside = (0..stamps.len()).filter(|&row| remarked.contains(&stamps[row]));
-        let priced: HashSet<Stamp> = beside.filter(has_numbers).map(|row| stamps[row]).collect();
+        let remarked: HashSet<_> = remarks.iter().map(|(row, _)| key(*row)).collect();
+        let beside = (0..rows.lines.len()).filter(|&row| remarked.contains(&key(row)));
+        let priced: HashSet<_> = beside.filter(has_numbers).map(key).collect();
 
         for (row, remark) in remarks {
             let is_prose = remark.text.chars().filter(|letter| letter.is_alphabetic()).count() > 2;
-            let is_remark = priced.contains(&stamps[row])
+            let is_remark = priced.contains(&key(row))
                 || is_prose && columns.len() > 2 && dating != Dating::RowNumbers;
             if is_remark { dropped.push(row) } else { rows.witnesses.push(remark) }
         }
     }
-    let lines: Vec<u32> = dropped.iter().map(|&row| rows.lines[row]).collect();
-    notes.extend(undated::left_out("with a remark in place of numbers", &lines));
+    let lines: Vec<u32> = dropped.iter().map(|&row| rows.lines.of(row)).collect();
+    notes.extend(undated::left_out("with a remark in place of numbers", &lines, traits));
     rows.short.retain(|line| lines.binary_search(line).is_err());
     if let Some(line) = rows.short.first() {
         let rows = counted(rows.short.len(), "row is", "rows are");

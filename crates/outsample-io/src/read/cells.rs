@@ -4,33 +4,59 @@ use std::borrow::Cow;
 
 use outsample::{Decimal, Result};
 
-/// One cell. A format with typed cells adds variants here, and the compiler then lists the few
-/// functions that give a cell its meaning.
-#[derive(Clone, Debug, PartialEq)]
+use super::date::Spelt;
+
+/// A wide file's head stops at this many cells.
+pub(super) const HEAD_CELLS: usize = 2_000_000;
+
+#[derive(Clone, PartialEq)]
 pub(super) enum Cell<'a> {
     Empty,
     /// Never empty, and with no space at either end.
     Text(Cow<'a, str>),
+    /// Never NaN.
+    Number(f64),
+    /// A day, with or without a time.
+    Date(Spelt),
 }
 
 impl Cell<'_> {
-    pub(super) fn text(&self) -> &str {
+    #[inline(always)]
+    pub(super) fn trimmed(text: &str) -> Cell<'_> {
+        let text = match text.as_bytes() {
+            [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
+            _ => without_padding(text),
+        };
+        if text.is_empty() { Cell::Empty } else { Cell::Text(Cow::Borrowed(text)) }
+    }
+
+    /// The cell as a text file would hold it.
+    #[inline]
+    pub(super) fn text(&self) -> Cow<'_, str> {
         match self {
-            Cell::Empty => "",
-            Cell::Text(text) => text,
+            Cell::Empty => "".into(),
+            Cell::Text(text) => Cow::Borrowed(text),
+            // Whole numbers, which may name entities, print much faster as integers.
+            Cell::Number(number) if *number as i32 as f64 == *number => {
+                (*number as i32).to_string().into()
+            }
+            Cell::Number(number) => number.to_string().into(),
+            Cell::Date(date) => date.to_string().into(),
         }
     }
 
     pub(super) fn is_empty(&self) -> bool {
         matches!(self, Cell::Empty)
     }
+}
 
-    pub(super) fn owned(&self) -> Cell<'static> {
-        match self {
-            Cell::Empty => Cell::Empty,
-            Cell::Text(text) => Cell::Text(text.to_string().into()),
-        }
-    }
+/// Besides spaces, this drops DOS's end-of-file mark, and marks of width and direction.
+#[inline(never)]
+fn without_padding(text: &str) -> &str {
+    text.trim_matches(|letter: char| {
+        letter.is_whitespace()
+            || matches!(letter, '\u{1a}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}')
+    })
 }
 
 /// The cell in a column, which is empty where the row stops short of it.
@@ -38,11 +64,25 @@ pub(super) fn at<'a>(cells: &'a [Cell<'a>], column: usize) -> &'a Cell<'a> {
     cells.get(column).unwrap_or(&Cell::Empty)
 }
 
-/// One of a file's first rows.
+/// A row as text, which is how a table's layout is judged in every format.
 pub(super) struct Row {
     /// Counted from 1, as an editor shows it.
     pub line: u32,
-    pub cells: Vec<Cell<'static>>,
+    pub cells: Vec<String>,
+}
+
+impl Row {
+    pub(super) fn new(line: u32, cells: &[Cell]) -> Row {
+        Row { line, cells: cells.iter().map(|cell| cell.text().into_owned()).collect() }
+    }
+
+    pub(super) fn at(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.cells.iter().all(String::is_empty)
+    }
 }
 
 /// Reads runs of consecutive rows, each into a part of its own, on any thread.
@@ -55,7 +95,7 @@ pub(super) trait RowReader: Sync {
 }
 
 /// A file's rows, which can be gone through more than once.
-pub(super) trait Source {
+pub(super) trait Source: Sync {
     /// Up to `count` rows, from line `from` on; fewer if they are very wide.
     fn head(&self, from: u32, count: usize) -> Result<Vec<Row>>;
 
@@ -71,22 +111,45 @@ pub(super) trait Source {
 }
 
 /// What the shared step must know of a file beyond its cells.
+#[derive(Clone)]
 pub(super) struct Traits {
     /// What messages call the file.
     pub name: String,
+    /// What they call its rows and its columns.
+    pub words: [&'static str; 2],
     /// The decimal mark that the format implies, where no number shows one.
     pub decimal: Option<Decimal>,
     /// False where an empty cell leaves no trace, so that a short row cannot be lined up.
     pub marks_empty_cells: bool,
+    /// Whether the format names its columns. The names are then given as line 0.
+    pub names_columns: bool,
+    /// Whether serial numbers count days from 1904.
+    pub counts_from_1904: bool,
 }
 
 impl Traits {
+    pub(super) fn new(name: String, row: &'static str) -> Traits {
+        Traits {
+            name,
+            words: [row, "column"],
+            decimal: None,
+            marks_empty_cells: true,
+            names_columns: false,
+            counts_from_1904: false,
+        }
+    }
+
+    /// `line 7` or `row 7`.
+    pub(super) fn numbered(&self, line: u32) -> String {
+        format!("{} {line}", self.words[0])
+    }
+
     pub(super) fn line(&self, line: u32) -> String {
-        format!("{}, line {line}", self.name)
+        format!("{}, {}", self.name, self.numbered(line))
     }
 
     pub(super) fn cell(&self, line: u32, column: &str) -> String {
-        format!("{}, column {column}", self.line(line))
+        format!("{}, {} {column}", self.line(line), self.words[1])
     }
 }
 

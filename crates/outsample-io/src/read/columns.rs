@@ -2,30 +2,11 @@
 
 use outsample::{Decimal, Error};
 
-use super::cells::{Row, Traits, listed};
+use super::cells::{Traits, listed};
 use super::gather::{Sign, Witness};
 use super::header::unnamed;
 use super::layout::Layout;
 use super::number;
-
-/// The numbers that stand for a missing value: the study's, those that a note above the table
-/// declares, and -99.99, which research data sets use even once such a note is cut off.
-pub(super) fn missing_codes(above: &[Row], missing: &[String]) -> Vec<f64> {
-    let value = |text: &str| number::parse(text, Decimal::Point).map(|number| number.value);
-    let mut codes = vec![-99.99];
-    codes.extend(missing.iter().filter_map(|text| value(text.trim())));
-    for row in above {
-        if row.cells.iter().any(|cell| cell.text().to_lowercase().contains("missing")) {
-            let words =
-                row.cells.iter().flat_map(|cell| cell.text().split([' ', '=', ':', '"', '(']));
-            let words = words.map(|word| word.trim_end_matches(['.', ',', ';', ')']));
-            codes.extend(words.filter(|word| word.starts_with("-9")).filter_map(value).take(4));
-        }
-    }
-    codes.dedup();
-    codes.truncate(missing.len() + 9);
-    codes
-}
 
 /// The signs that each numeric column has shown.
 pub(super) struct Evidence<'a> {
@@ -103,7 +84,9 @@ impl<'a> Evidence<'a> {
             let (one, other): (&Witness, &Witness) = (first(one)?, first(other)?);
             Some(if one.line < other.line { (one, other) } else { (other, one) })
         };
-        if let Some(word) = first(Sign::Word) {
+        let quoted = |cell: &Witness| format!("`{}` on {}", cell.text, traits.numbered(cell.line));
+        let stray_truth = || first(Sign::Bare).or(first(Sign::Percent)).and(first(Sign::Truth));
+        if let Some(word) = first(Sign::Word).or_else(stray_truth) {
             return Some(not_a_number(&word.text).at(place(word)));
         }
         if let Some(other) = first(Sign::OtherDate) {
@@ -124,8 +107,7 @@ impl<'a> Evidence<'a> {
             return fault(witness, cause, "correct the cell, or `decimal` in the [[data]] section");
         }
         if let Some((earlier, later)) = clash(Sign::Point, Sign::Comma) {
-            let Witness { text, line, .. } = earlier;
-            let cause = format!("has a different decimal mark from `{text}` on line {line}");
+            let cause = format!("has a different decimal mark from {}", quoted(earlier));
             return fault(later, cause, "write the whole column with one decimal mark");
         }
         if let Some(witness) = first(Sign::DoubtfulComma).or(first(Sign::DoubtfulPoint))
@@ -136,8 +118,7 @@ impl<'a> Evidence<'a> {
             return fault(witness, cause.into(), mend);
         }
         let (earlier, later) = clash(Sign::Percent, Sign::Bare)?;
-        let Witness { text, line, .. } = earlier;
-        let cause = format!("and `{text}` on line {line} may be in different units");
+        let cause = format!("and {} may be in different units", quoted(earlier));
         fault(later, cause, "write the whole column with percent signs, or all of it without")
     }
 
@@ -160,10 +141,8 @@ impl<'a> Evidence<'a> {
             note(Sign::Code, &|code, names| {
                 format!("Codes such as {code} in {names} were read as missing.")
             }),
-            note(Sign::LikeCode, &|code, names| {
-                format!(
-                    "{code} in {names} was read as a number; if it is a code, add it to `missing`."
-                )
+            note(Sign::Truth, &|_, names| {
+                format!("True and false in {names} were read as 1 and 0.")
             }),
         ];
         notes.into_iter().flatten().collect()

@@ -1,12 +1,16 @@
 //! One cell as a date, as far as it can be read without the rest of its column.
 
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
 use jiff::civil::{ISOWeekDate, Weekday};
 use jiff::fmt::strtime;
-use outsample::Decimal;
+use outsample::{Decimal, Stamp};
 
 use super::{number, words};
 
 pub(super) const SECOND: i64 = 1_000_000;
+pub(super) const DAY: i64 = 86_400 * SECOND;
 
 /// A date cell. There is one for every row, so it is kept to 16 bytes.
 #[derive(Clone, Copy, PartialEq)]
@@ -14,6 +18,20 @@ pub(super) enum Written {
     Spelt(Spelt),
     /// A serial, an epoch time, a year, or digits such as `20240131`.
     Number(f64),
+}
+
+/// No date is NaN.
+impl Eq for Written {}
+
+impl Hash for Written {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_i64(match *self {
+            Written::Spelt(Spelt { year, month, day, time, .. }) => {
+                time ^ i64::from(year) << 48 ^ i64::from(month) << 43 ^ i64::from(day) << 37
+            }
+            Written::Number(number) => number.abs().to_bits() as i64,
+        });
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,6 +70,14 @@ impl Spelt {
         fits.then_some(Spelt { form, year, month, day, time: 0, has_offset: false, offset: 0 })
     }
 
+    /// So many microseconds after the start of 1970, if its year could not pass for two digits.
+    pub(super) fn instant(micros: i64) -> Option<Spelt> {
+        let date = Stamp::from_micros(micros).date();
+        let day =
+            Spelt::new(Form::Day, date.year().into(), date.month().into(), date.day().into())?;
+        (100..9999).contains(&day.year).then_some(Spelt { time: micros.rem_euclid(DAY), ..day })
+    }
+
     pub(super) fn at(self, (time, offset): (i64, Option<i16>)) -> Spelt {
         Spelt { time, has_offset: offset.is_some(), offset: offset.unwrap_or(0), ..self }
     }
@@ -59,6 +85,19 @@ impl Spelt {
     pub(super) fn quarter(year: i64, quarter: i64) -> Option<Spelt> {
         Spelt::new(Form::Quarter, year, quarter.checked_mul(3)?, 1)
     }
+}
+
+/// A day in ISO 8601, with its time unless that is midnight.
+impl fmt::Display for Spelt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:04}-{:02}-{:02}", self.year, self.month, self.day)?;
+        if self.time == 0 { Ok(()) } else { write!(f, " {}", clock_time(self.time)) }
+    }
+}
+
+/// The time so many microseconds after midnight.
+pub(super) fn clock_time(micros: i64) -> jiff::civil::Time {
+    Stamp::from_micros(micros).datetime().time()
 }
 
 /// A date cell, in the study's `strftime` pattern if it gave one.

@@ -31,21 +31,33 @@ pub(super) struct DateCells {
 impl DateCells {
     #[inline]
     pub(super) fn read(&self, cells: &[Cell]) -> Option<Written> {
-        let parse = |text: &str| date::parse(text, self.pattern.as_deref());
-        let Cell::Text(text) = at(cells, self.column) else { return None };
-        let Some(&(_, last)) = self.parts.last() else { return parse(text) };
+        let own = match at(cells, self.column) {
+            Cell::Empty => return None,
+            cell => self.read_cell(cell),
+        };
+        let Some(&(_, last)) = self.parts.last() else { return own };
         // A pattern may spell the date's own cell and leave the time to the usual rules.
-        match (parse(text), date::time_alone(at(cells, last).text())) {
+        match (own, date::time_alone(&at(cells, last).text())) {
             (Some(Written::Spelt(day)), Some(time)) => Some(Written::Spelt(day.at(time))),
-            _ => parse(&self.text(cells)),
+            _ => date::parse(&self.text(cells), self.pattern.as_deref()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn read_cell(&self, cell: &Cell) -> Option<Written> {
+        match cell {
+            Cell::Date(date) => Some(Written::Spelt(*date)),
+            Cell::Number(number) if self.pattern.is_none() => Some(Written::Number(*number)),
+            _ => date::parse(&cell.text(), self.pattern.as_deref()),
         }
     }
 
     /// The cells joined as one date would be written.
     pub(super) fn text(&self, cells: &[Cell]) -> String {
-        let mut text = whole(at(cells, self.column).text()).to_owned();
+        let mut text = whole(&at(cells, self.column).text()).to_owned();
         for &(part, column) in &self.parts {
-            let cell = whole(at(cells, column).text());
+            let cell = at(cells, column).text();
+            let cell = whole(&cell);
             let _infallible = match (part, cell.parse::<u32>()) {
                 (Part::Quarter, Ok(_)) => write!(text, "Q{cell}"),
                 (Part::MonthOrDay, Ok(_)) => write!(text, "-{cell}"),

@@ -6,7 +6,9 @@ use outsample::{Dating, Error, Period, Result, Stamp};
 use super::cells::counted;
 use super::date::{Form, SECOND, Spelt, Written, compact_day, compact_time};
 
-const DAY: i64 = 86_400 * SECOND;
+/// The serial numbers of 1970-01-01 and 1904-01-01.
+pub(super) const DAYS_TO_1970: f64 = 25_569.0;
+pub(super) const DAYS_TO_1904: f64 = 1_462.0;
 const YEARS: std::ops::Range<i64> = 1000..2400;
 pub(super) const PATTERN_MEND: &str = "correct the date, or give its spelling in the file's \
     [[data]] section, such as `date_format = \"%d/%m/%Y\"`";
@@ -116,7 +118,7 @@ impl Numbering {
                 Some(Spelt { time, ..compact_day(digits / 1_000_000)? })
             }
             Numbering::Serial if (3_000.0..100_000.0).contains(&number) => {
-                instant(((number - 25_569.0) * 86_400.0).round() as i64 * SECOND)
+                Spelt::instant(((number - DAYS_TO_1970) * 86_400.0).round() as i64 * SECOND)
             }
             Numbering::Epoch => {
                 // Each row has its own unit: one vendor went from milliseconds to microseconds.
@@ -127,18 +129,12 @@ impl Numbering {
                     1e17..1e19 => number / 1e3,
                     _ => return None,
                 };
-                Some(Spelt { has_offset: true, ..instant(micros.round() as i64)? })
+                Some(Spelt { has_offset: true, ..Spelt::instant(micros.round() as i64)? })
             }
             _ => None,
         }?;
         YEARS.contains(&spelt.year.into()).then_some(spelt)
     }
-}
-
-fn instant(micros: i64) -> Option<Spelt> {
-    let date = Stamp::from_micros(micros).date();
-    let day = Spelt::new(Form::Day, date.year().into(), date.month().into(), date.day().into())?;
-    Some(Spelt { time: micros.rem_euclid(DAY), ..day })
 }
 
 pub(super) struct Dates {
@@ -148,14 +144,24 @@ pub(super) struct Dates {
     pub order: Option<Order>,
 }
 
-/// Reads a column of dates, of which there is at least one. `place` names a row's date cell.
+/// What a column's dates are read with.
+pub(super) struct Context<'a> {
+    pub order: Option<Order>,
+    pub counts_from_1904: bool,
+    /// Names the cell that a date came from.
+    pub place: &'a dyn Fn(usize) -> String,
+    /// Given the stamp of each date, the stamps of each series in the file.
+    pub series: &'a dyn Fn(&[Stamp]) -> Vec<Vec<Stamp>>,
+}
+
+/// Reads a column of dates, of which there is at least one.
 pub(super) fn settle(
     written: Vec<Written>,
-    order: Option<Order>,
-    place: &dyn Fn(usize) -> String,
+    context: &Context,
     notes: &mut Vec<String>,
 ) -> Result<Dates> {
-    let mut dates = spell_numbers(written, place, notes)?;
+    let Context { order, place, .. } = *context;
+    let mut dates = spell_numbers(written, context, notes)?;
     let order = choose_order(&dates, order, place)?;
     let converted = order
         .filter(|_| dates.iter().any(|date| date.form == Form::Unordered))
@@ -206,14 +212,14 @@ pub(super) fn settle(
     }
     let dating = match period {
         Some(period) => Dating::Periods(period),
-        None => settle_times(&mut stamps, &dates, place, notes)?,
+        None => settle_times(&mut stamps, &dates, context, notes)?,
     };
     Ok(Dates { stamps, dating, order })
 }
 
 fn spell_numbers(
     written: Vec<Written>,
-    place: &dyn Fn(usize) -> String,
+    Context { place, counts_from_1904, .. }: &Context,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Spelt>> {
     let numbers = written.iter().filter_map(|date| match date {
@@ -225,9 +231,11 @@ fn spell_numbers(
         let dates = counted(numbers.count(), "date was", "dates were");
         notes.push(format!("{dates} read from spreadsheet serial numbers."));
     }
+    let shift =
+        if *counts_from_1904 && numbering == Numbering::Serial { DAYS_TO_1904 } else { 0.0 };
     let spell = |(row, date)| match date {
         Written::Spelt(spelt) => Ok(spelt),
-        Written::Number(number) => numbering.read(number).ok_or_else(|| {
+        Written::Number(number) => numbering.read(number + shift).ok_or_else(|| {
             Error::input(format!("{number} is not a date")).at(place(row)).mend(format!(
                 "{PATTERN_MEND}; or name another column with `date`, or set `date = \"none\"`"
             ))
@@ -324,19 +332,21 @@ fn add_centuries(
 fn settle_times(
     stamps: &mut [Stamp],
     dates: &[Spelt],
-    place: &dyn Fn(usize) -> String,
+    Context { place, series, .. }: &Context,
     notes: &mut Vec<String>,
 ) -> Result<Dating> {
     if stamps.iter().all(|stamp| stamp.is_midnight()) {
         return Ok(Dating::Days);
     }
-    let mut sorted = stamps.to_vec();
-    sorted.sort_unstable();
-    sorted.dedup();
-    let times = sorted.len();
-    sorted.dedup_by_key(|stamp| stamp.days());
+    let (mut times, mut days) = (0, 0);
+    for mut sorted in series(stamps) {
+        sorted.sort_unstable();
+        sorted.dedup();
+        times += sorted.len();
+        days += sorted.chunk_by(|a, b| a.days() == b.days()).count();
+    }
     // A daily download may repeat its last day with a live quote, and is daily all the same.
-    if 10 * sorted.len() >= 9 * times {
+    if 10 * days >= 9 * times {
         for (stamp, date) in stamps.iter_mut().zip(dates) {
             *stamp = Stamp::from_micros(stamp.micros() - date.time);
         }

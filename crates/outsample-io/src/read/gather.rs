@@ -4,13 +4,15 @@ use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::Relaxed};
 
 use outsample::{Decimal, Error, Result};
 
-use super::assemble::past_limit;
 use super::cells::{Cell, RowReader, Source, Traits, at, excerpt};
-use super::date::{self, Written};
+use super::date::Written;
 use super::layout::{Kind, Layout};
+use super::limits::{MAX_ABSENT_VALUES, MAX_VALUES, past_limit};
+use super::lines::Lines;
 use super::number::{self, Marks};
+use super::panel::{Labels, Panel};
 use super::undated::{Gap, Undated};
-use super::{MAX_ABSENT_VALUES, MAX_VALUES, words};
+use super::words;
 
 /// Something that a cell shows about its column.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,8 +30,8 @@ pub(super) enum Sign {
     Infinite,
     /// A number that stands for a missing value.
     Code,
-    /// A number that often does, but is not said to.
-    LikeCode,
+    /// `true` or `false`.
+    Truth,
     /// A number whose own date column disagrees with the table's.
     OtherDate,
 }
@@ -56,7 +58,8 @@ pub(super) struct Spelling {
 /// What a run of rows holds, apart from its numbers.
 #[derive(Default)]
 pub(super) struct Rows {
-    pub lines: Vec<u32>,
+    pub lines: Lines,
+    /// Empty once a panel has taken them.
     pub dates: Vec<Written>,
     pub witnesses: Vec<Witness>,
     pub gaps: Vec<Gap>,
@@ -64,13 +67,14 @@ pub(super) struct Rows {
     pub remarks: Vec<(usize, Witness)>,
     /// Lines that stop short of the last column of numbers.
     pub short: Vec<u32>,
-    /// The first row that cannot be lined up with the header.
+    /// The first row that cannot be lined up with the header, or placed in a panel.
     pub fault: Option<Error>,
 }
 
 pub(super) struct Gathered {
     pub rows: Rows,
     pub columns: Vec<Vec<f64>>,
+    pub panel: Option<Panel>,
     pub hash: String,
 }
 
@@ -84,11 +88,12 @@ pub(super) fn gather(
     let width = layout.numeric.len();
     let traits = source.traits();
     let shown = (0..width).map(|_| AtomicU16::new(0)).collect();
-    let highest_code = codes.iter().copied().fold(-999.0, f64::max);
+    let highest_code = codes.iter().copied().fold(f64::MIN, f64::max);
     let reader =
         Reader { layout, spelling, missing, codes, highest_code, traits, shown, absent: 0.into() };
     let (mut all, mut columns) = (Rows::default(), vec![Vec::new(); width]);
-    let hash = source.scan(&reader, |Part { rows, values, .. }| {
+    let mut panel = layout.labels.as_ref().map(|_| Panel::default());
+    let hash = source.scan(&reader, |Part { rows, values, labels, .. }| {
         let before = all.lines.len();
         if reader.absent.load(Relaxed) > MAX_ABSENT_VALUES {
             let limit = format!("{MAX_ABSENT_VALUES} cells absent from short rows");
@@ -100,8 +105,14 @@ pub(super) fn gather(
         for (slot, column) in columns.iter_mut().enumerate() {
             column.extend(values.chunks_exact(width).map(|row| row[slot]));
         }
-        all.lines.extend(rows.lines);
-        all.dates.extend(rows.dates);
+        let added = match &mut panel {
+            Some(panel) => panel.add(&labels, &rows, layout, traits),
+            None => {
+                all.dates.extend(rows.dates);
+                Ok(())
+            }
+        };
+        all.lines.append(&rows.lines);
         all.short.extend(rows.short);
         all.witnesses.extend(rows.witnesses.into_iter().filter(|witness| {
             let bit = 1 << witness.sign as u16;
@@ -110,10 +121,10 @@ pub(super) fn gather(
         let moved = |gap: Gap| Gap { rows_before: before + gap.rows_before, ..gap };
         all.gaps.extend(rows.gaps.into_iter().map(moved));
         all.remarks.extend(rows.remarks.into_iter().map(|(row, remark)| (before + row, remark)));
-        all.fault = all.fault.take().or(rows.fault);
+        all.fault = all.fault.take().or(rows.fault).or(added.err());
         Ok(())
     })?;
-    Ok(Gathered { rows: all, columns, hash })
+    Ok(Gathered { rows: all, columns, panel, hash })
 }
 
 struct Reader<'a> {
@@ -132,6 +143,7 @@ struct Part {
     rows: Rows,
     /// Row by row.
     values: Vec<f64>,
+    labels: Labels,
     shown: Vec<u16>,
 }
 
@@ -168,7 +180,7 @@ impl RowReader for Reader<'_> {
 
     fn start(&self) -> Part {
         let shown = self.shown.iter().map(|bits| bits.load(Relaxed)).collect();
-        Part { rows: Rows::default(), values: Vec::new(), shown }
+        Part { rows: Rows::default(), values: Vec::new(), labels: Labels::default(), shown }
     }
 
     fn read(&self, part: &mut Part, line: u32, cells: &[Cell]) {
@@ -185,20 +197,27 @@ impl RowReader for Reader<'_> {
         if cells.len() != header.names.len() && !self.line_up(part, line, cells) {
             return;
         }
+        if let Some(labels) = &self.layout.labels
+            && !labels.read(cells, &mut part.labels)
+        {
+            return self.refuse_nameless(part, line, cells, labels.entity.unwrap_or_default());
+        }
         let start = part.values.len();
         let (mut words, mut word) = (0, 0);
         for (slot, &column) in numeric.iter().enumerate() {
             let value = match at(cells, column) {
-                Cell::Empty => f64::NAN,
-                Cell::Text(text) => self.value(part, slot, line, text).unwrap_or_else(|| {
-                    (words, word) = (words + 1, slot);
-                    f64::NAN
-                }),
+                Cell::Empty => Some(f64::NAN),
+                Cell::Text(text) => self.value(part, slot, line, text),
+                Cell::Number(number) => Some(self.typed_value(part, slot, line, *number)),
+                Cell::Date(_) => None,
             };
-            part.values.push(value);
+            part.values.push(value.unwrap_or_else(|| {
+                (words, word) = (words + 1, slot);
+                f64::NAN
+            }));
         }
         if words == 1 && part.values[start..].iter().all(|value| value.is_nan()) {
-            let text = excerpt(cells[numeric[word]].text());
+            let text = excerpt(&cells[numeric[word]].text());
             let remark = Witness { slot: word, sign: Sign::Word, line, text };
             part.rows.remarks.push((part.rows.lines.len(), remark));
         } else if words > 0 {
@@ -206,9 +225,9 @@ impl RowReader for Reader<'_> {
                 let cell = at(cells, column);
                 if part.values[start + slot].is_nan()
                     && !part.has_shown(slot, Sign::Word)
-                    && matches!(Kind::of(cell, self.missing), Kind::Word | Kind::Date)
+                    && matches!(Kind::of(&cell.text(), self.missing), Kind::Word | Kind::Date)
                 {
-                    part.show(slot, Sign::Word, line, cell.text());
+                    part.show(slot, Sign::Word, line, &cell.text());
                 }
             }
         }
@@ -234,7 +253,7 @@ impl Reader<'_> {
             {
                 Some(value)
             }
-            Some(value) if value > -999.0 && !self.codes.contains(&value) => {
+            Some(value) if value > self.highest_code || !self.codes.contains(&value) => {
                 if number::is_doubtful(text) {
                     if self.spelling.decimals[slot] == Decimal::Comma {
                         return self.dressed_value(part, slot, line, text);
@@ -252,11 +271,29 @@ impl Reader<'_> {
         }
     }
 
+    #[inline]
+    fn typed_value(&self, part: &mut Part, slot: usize, line: u32, number: f64) -> f64 {
+        let (sign, value) = match number {
+            _ if number.is_infinite() => (Sign::Infinite, f64::NAN),
+            _ if self.codes.contains(&number) => (Sign::Code, f64::NAN),
+            0.0 => return number,
+            _ => (Sign::Bare, number),
+        };
+        if !part.has_shown(slot, sign) {
+            part.record(slot, sign, line, &number.to_string());
+        }
+        value
+    }
+
     #[inline(never)]
     fn dressed_value(&self, part: &mut Part, slot: usize, line: u32, text: &str) -> Option<f64> {
         let mut show = |sign| part.show(slot, sign, line, text);
         let Some(number) = number::parse(text, self.spelling.decimals[slot]) else {
             if !words::is_missing(text, self.missing) {
+                if let Some(truth) = words::truth(text) {
+                    show(Sign::Truth);
+                    return Some(truth);
+                }
                 show(if text.parse::<f64>().ok()?.is_nan() { Sign::Code } else { Sign::Infinite });
             }
             return Some(f64::NAN);
@@ -282,9 +319,6 @@ impl Reader<'_> {
         if number.percent || number.value != 0.0 {
             show(if number.percent { Sign::Percent } else { Sign::Bare });
         }
-        if [-999.0, -999.9, -999.99, -9999.0, -99999.0].contains(&number.value) {
-            show(Sign::LikeCode);
-        }
         Some(number.value)
     }
 
@@ -301,7 +335,7 @@ impl Reader<'_> {
         // A separator inside a number pushes every later cell along. A note beside the table does not.
         let is_pushed = cells.get(width).is_some_and(|extra| {
             let is_note =
-                numeric.last() == Some(&(width - 1)) && Kind::of(extra, &[]) == Kind::Word;
+                numeric.last() == Some(&(width - 1)) && Kind::of(&extra.text(), &[]) == Kind::Word;
             !extra.is_empty() && !is_note
         });
         if part.rows.fault.is_none() && (is_pushed || !self.traits.marks_empty_cells) {
@@ -315,13 +349,23 @@ impl Reader<'_> {
         true
     }
 
+    /// A row that names no entity can be left out only if it holds nothing.
+    fn refuse_nameless(&self, part: &mut Part, line: u32, cells: &[Cell], entity: usize) {
+        let Layout { numeric, header, .. } = self.layout;
+        let is_number = |&column: &usize| Kind::of(&at(cells, column).text(), &[]) == Kind::Number;
+        if part.rows.fault.is_none() && numeric.iter().any(is_number) {
+            let name = header.names.get(entity).map_or("", String::as_str);
+            let error = Error::input("the row names no entity").at(self.traits.cell(line, name));
+            part.rows.fault =
+                Some(error.mend("write the entity's name in every row, or remove the row"));
+        }
+    }
+
     fn compare_dates(&self, part: &mut Part, line: u32, cells: &[Cell], date: Option<Written>) {
         let Layout { numeric, neighbours, date: Some(own), .. } = self.layout else { return };
         for neighbour in neighbours {
             let other = at(cells, neighbour.date);
-            if other == at(cells, own.column)
-                || date::parse(other.text(), own.pattern.as_deref()) == date
-            {
+            if other == at(cells, own.column) || own.read_cell(other) == date {
                 continue;
             }
             let start = numeric.partition_point(|&column| column < neighbour.columns.start);
@@ -330,7 +374,7 @@ impl Reader<'_> {
                 slots.take_while(|(_, column)| neighbour.columns.contains(column))
             {
                 if !at(cells, column).is_empty() {
-                    part.show(slot, Sign::OtherDate, line, other.text());
+                    part.show(slot, Sign::OtherDate, line, &other.text());
                 }
             }
         }

@@ -2,9 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use outsample::ReadOptions;
-
-use super::cells::{Cell, Row, at, listed};
+use super::cells::{Row, listed};
 use super::layout::Kind;
 use super::words::{Heading, is_price_field};
 
@@ -29,8 +27,8 @@ pub(super) fn unnamed(column: usize) -> String {
 }
 
 /// A header cell on one line, with single spaces and no comment sign.
-pub(super) fn label(cell: &Cell) -> String {
-    let text = cell.text().strip_prefix("# ").unwrap_or(cell.text());
+pub(super) fn label(cell: &str) -> String {
+    let text = cell.strip_prefix("# ").unwrap_or(cell);
     let words = text.split(|letter: char| letter.is_whitespace() || letter.is_control());
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
@@ -38,15 +36,16 @@ pub(super) fn label(cell: &Cell) -> String {
 /// Names the columns of a table whose rows have `width` cells, `filled` of them with numbers.
 pub(super) fn read(
     above: &[Row],
-    options: &ReadOptions,
+    first_is_header: bool,
     date: Option<usize>,
     width: usize,
     filled: &dyn Fn(usize) -> bool,
 ) -> Header {
     let values: Vec<usize> = (0..width).filter(|&c| Some(c) != date && filled(c)).collect();
-    let rows = match options.header_row {
-        Some(_) => above.iter().take(1).collect(),
-        None => naming_rows(above, date, &values),
+    let rows = if first_is_header {
+        above.iter().take(1).collect()
+    } else {
+        naming_rows(above, date, &values)
     };
     let mut notes = Vec::new();
     let header_width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(width);
@@ -67,7 +66,7 @@ pub(super) fn read(
         && (rows.len() > 1 || labels[date].is_empty())
         && !rows.is_empty()
     {
-        let own = above.iter().rev().take(MAX_ROWS).map(|row| label(at(&row.cells, date)));
+        let own = above.iter().rev().take(MAX_ROWS).map(|row| label(row.at(date)));
         let mut own = own.filter(|label| Heading::of(label) != Heading::Other);
         labels[date] = own.next().unwrap_or_default();
     }
@@ -83,15 +82,15 @@ pub(super) fn read(
 
 /// The rows whose cells make the names, in the order of their words.
 fn naming_rows<'a>(above: &'a [Row], date: Option<usize>, values: &[usize]) -> Vec<&'a Row> {
-    let date_label = |row: &Row| date.map_or(String::new(), |date| label(at(&row.cells, date)));
+    let date_label = |row: &Row| date.map_or(String::new(), |date| label(row.at(date)));
     let names_dates = |row: &Row| match Heading::of(&date_label(row)) {
         Heading::Other => 0,
         Heading::SomeDate => 1,
         _ => 2,
     };
     let labelled = |row: &'a Row| {
-        let cells = values.iter().map(move |&column| at(&row.cells, column));
-        cells.filter(|cell| !cell.text().chars().all(|letter| "-=:".contains(letter)))
+        let cells = values.iter().map(move |&column| row.at(column));
+        cells.filter(|cell| !cell.chars().all(|letter| "-=:".contains(letter)))
     };
     let count = |row| labelled(row).count();
     let is_full = |row| {
@@ -101,7 +100,7 @@ fn naming_rows<'a>(above: &'a [Row], date: Option<usize>, values: &[usize]) -> V
                     && row.cells.len() >= values.len().max(2)
                     && values.len() < 2)
     };
-    let mut groups = above.rsplit(|row| row.cells.iter().all(Cell::is_empty));
+    let mut groups = above.rsplit(Row::is_blank);
     let Some(group) = groups.find(|group| group.iter().any(is_full)) else { return Vec::new() };
 
     let mut full: Vec<&Row> = group.iter().filter(|row| is_full(row)).collect();
@@ -114,7 +113,7 @@ fn naming_rows<'a>(above: &'a [Row], date: Option<usize>, values: &[usize]) -> V
     } else {
         let merit = |row: &&&'a Row| {
             let words = labelled(row).filter(|cell| Kind::of(cell, &[]) != Kind::Date);
-            let distinct = words.map(Cell::text).collect::<HashSet<_>>().len();
+            let distinct = words.collect::<HashSet<_>>().len();
             // Under an empty corner the codes come first and their details after. Otherwise the
             // details come first.
             let is_open = date.is_some() && date_label(row).is_empty();
@@ -124,7 +123,7 @@ fn naming_rows<'a>(above: &'a [Row], date: Option<usize>, values: &[usize]) -> V
         };
         full.iter().max_by_key(merit).map_or(Vec::new(), |&main| widened(main, group, values))
     };
-    rows.sort_by_key(|&row| (labelled(row).any(|cell| is_price_field(cell.text())), row.line));
+    rows.sort_by_key(|&row| (labelled(row).any(is_price_field), row.line));
     rows
 }
 
@@ -161,8 +160,8 @@ fn joined(rows: &[&Row], width: usize) -> Vec<String> {
     for row in rows {
         let mut covering = String::new();
         for (column, joined) in labels.iter_mut().enumerate() {
-            let own = label(at(&row.cells, column));
-            let is_covered = lowest.is_some_and(|lowest| !at(&lowest.cells, column).is_empty());
+            let own = label(row.at(column));
+            let is_covered = lowest.is_some_and(|lowest| !lowest.at(column).is_empty());
             if !own.is_empty()
                 || !is_covered
                 || column == 1 && Heading::of(&covering) != Heading::Other

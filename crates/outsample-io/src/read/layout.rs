@@ -2,16 +2,27 @@
 
 use outsample::{Decimal, Error, ReadOptions, Result, closest};
 
-use super::cells::{Cell, Row, Source, Traits, at, excerpt};
+use super::cells::{Row, Source, Traits, excerpt};
 use super::date::{self, Written};
 use super::date_columns::{self, DateCells, Neighbour};
 use super::dating::Numbering;
 use super::header::{self, Header, unnamed};
 use super::number;
+use super::panel::LabelCells;
 use super::words::{self, Heading};
 
 /// Most tables show themselves in the first few rows; a long preamble takes a second look.
-const HEAD_ROWS: [usize; 2] = [64, 2_000];
+pub(super) const HEAD_ROWS: [usize; 2] = [64, 2_000];
+
+pub(super) const NO_DATES: &str = "no column of dates was found";
+pub(super) const NO_ROWS: &str = "the file has no rows of dates or numbers";
+const EMPTY: &str = "the file is empty";
+const ONLY_HEADER: &str = "no rows of data follow `header_row`";
+
+/// Whether a file failed only for having no rows of data.
+pub(super) fn is_for_no_rows(error: &Error) -> bool {
+    [NO_ROWS, EMPTY, ONLY_HEADER].contains(&error.cause())
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -22,15 +33,16 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    pub(super) fn of(cell: &Cell, missing: &[String]) -> Kind {
-        let Cell::Text(text) = cell else { return Kind::Missing };
-        if number::plain(text).is_some() || number::parse(text, Decimal::Point).is_some() {
+    pub(super) fn of(text: &str, missing: &[String]) -> Kind {
+        if text.is_empty() {
+            Kind::Missing
+        } else if number::plain(text).is_some() || number::parse(text, Decimal::Point).is_some() {
             Kind::Number
         } else if date::spelt(text).is_some() {
             Kind::Date
         } else if words::is_missing(text, missing) {
             Kind::Missing
-        } else if text.parse::<f64>().is_ok() {
+        } else if text.parse::<f64>().is_ok() || words::truth(text).is_some() {
             Kind::Number
         } else {
             Kind::Word
@@ -53,6 +65,9 @@ pub(super) struct Layout {
     /// The columns that do not, each with the line and text of a cell that shows it.
     pub textual: Vec<(usize, u32, String)>,
     pub neighbours: Vec<Neighbour>,
+    pub labels: Option<LabelCells>,
+    /// How many of the first rows were seen to hold numbers.
+    pub rows_seen: usize,
 }
 
 pub(super) fn find(source: &impl Source, options: &ReadOptions) -> Result<Layout> {
@@ -79,6 +94,7 @@ pub(super) struct Tally {
 struct Head<'a> {
     rows: Vec<Row>,
     kinds: Vec<Vec<Kind>>,
+    labels: Option<LabelCells>,
     options: &'a ReadOptions,
     traits: &'a Traits,
 }
@@ -86,18 +102,36 @@ struct Head<'a> {
 impl<'a> Head<'a> {
     fn new(rows: Vec<Row>, options: &'a ReadOptions, traits: &'a Traits) -> Self {
         let pattern = pattern(options);
-        let kind = |cell: &Cell| match Kind::of(cell, &options.missing) {
-            Kind::Word if pattern.is_some() && date::parse(cell.text(), pattern).is_some() => {
-                Kind::Date
-            }
+        let kind = |cell: &String| match Kind::of(cell, &options.missing) {
+            Kind::Word if pattern.is_some() && date::parse(cell, pattern).is_some() => Kind::Date,
             kind => kind,
         };
-        let mut kinds: Vec<Vec<Kind>> =
-            rows.iter().map(|row| row.cells.iter().map(kind).collect()).collect();
-        if let (Some(_), Some(header)) = (options.header_row, kinds.first_mut()) {
-            header.fill(Kind::Word);
+        let kinds = rows.iter().map(|row| row.cells.iter().map(kind).collect()).collect();
+        let mut head = Head { rows, kinds, labels: None, options, traits };
+        if head.is_headed() && !head.kinds.is_empty() {
+            head.kinds[0].fill(Kind::Word);
         }
-        Head { rows, kinds, options, traits }
+        head
+    }
+
+    /// Whether the first row is known to be the header.
+    fn is_headed(&self) -> bool {
+        self.options.header_row.is_some() || self.traits.names_columns
+    }
+
+    /// Finds a panel's columns of names, and hides them: a code is no number or date.
+    fn set_labels_aside(&mut self) -> Result<()> {
+        let ReadOptions { entity, group, .. } = self.options;
+        let mut find = |key, name: &Option<String>| {
+            let Some(name) = name else { return Ok(None) };
+            let column = self.named_column(key, name)?;
+            let cells = self.kinds.iter_mut().filter_map(|kinds| kinds.get_mut(column));
+            cells.for_each(|kind| *kind = Kind::Missing);
+            Ok(Some(column))
+        };
+        let (entity, group) = (find("entity", entity)?, find("group", group)?);
+        self.labels = entity.or(group).map(|_| LabelCells { entity, group });
+        Ok(())
     }
 
     fn kind(&self, row: usize, column: usize) -> Kind {
@@ -118,23 +152,25 @@ impl<'a> Head<'a> {
     }
 
     /// The date column and the first row of data.
-    fn start(&self) -> Result<(Option<usize>, usize)> {
-        let tallies = self.tally(0..self.rows.len());
-        let most = tallies.iter().map(|tally| tally.numbers.max(tally.dates)).max().unwrap_or(0);
-        if most == 0 {
-            let is_empty = self.rows.iter().flat_map(|row| &row.cells).all(Cell::is_empty);
+    fn start(&mut self) -> Result<(Option<usize>, usize)> {
+        if !self.kinds.iter().flatten().any(|kind| kind.is_value()) {
             let (cause, mend) = match self.options.header_row {
-                Some(_) => ("no rows of data follow `header_row`", "correct `header_row`"),
-                None if is_empty => ("the file is empty", "export or download it again"),
-                None => ("the file has no rows of dates or numbers", "check that it holds a table"),
+                Some(_) => (ONLY_HEADER, "correct `header_row`"),
+                None if self.rows.iter().all(Row::is_blank) => {
+                    (EMPTY, "export or download it again")
+                }
+                None => (NO_ROWS, "check that it holds a table"),
             };
             return Err(Error::input(cause).at(&self.traits.name).mend(mend));
         }
+        self.set_labels_aside()?;
+        let tallies = self.tally(0..self.rows.len());
+        let most = tallies.iter().map(|tally| tally.numbers.max(tally.dates)).max().unwrap_or(0);
         let date = match self.options.date.as_deref() {
             Some("none") => return Ok((None, self.first_undated_row(&tallies))),
-            Some(name) => self.named_column(name, tallies.len())?,
+            Some(name) => self.named_column("date", name)?,
             None => self.likeliest_date_column(&tallies, most).ok_or_else(|| {
-                Error::input("no column of dates was found").at(&self.traits.name).mend(
+                Error::input(NO_DATES).at(&self.traits.name).mend(
                     "in the file's [[data]] section, name the column with `date` and its spelling \
                      with `date_format`; or set `date = \"none\"` if the rows are oldest first",
                 )
@@ -150,7 +186,8 @@ impl<'a> Head<'a> {
         Ok((Some(date), first))
     }
 
-    fn named_column(&self, name: &str, width: usize) -> Result<usize> {
+    fn named_column(&self, key: &str, name: &str) -> Result<usize> {
+        let width = self.kinds.iter().map(Vec::len).max().unwrap_or(0);
         let name = name.trim();
         let find = |is_it: &dyn Fn(&str) -> bool| {
             let place = |row: &Row| row.cells.iter().position(|c| is_it(&header::label(c)));
@@ -160,10 +197,11 @@ impl<'a> Head<'a> {
             .or_else(|| find(&|label| label.to_lowercase() == name.to_lowercase()))
             .or_else(|| (0..width).find(|&column| unnamed(column) == name))
             .ok_or_else(|| {
-                let labels = self.rows.iter().take(20).flat_map(|row| &row.cells).map(Cell::text);
+                let labels =
+                    self.rows.iter().take(20).flat_map(|row| &row.cells).map(String::as_str);
                 let mend = match closest(name, labels.filter(|label| label.len() < 100)) {
-                    Some(label) => format!("did you mean `date = \"{}\"`?", excerpt(label)),
-                    None => "set `date` to the header of the date column".into(),
+                    Some(label) => format!("did you mean `{key} = \"{}\"`?", excerpt(label)),
+                    None => format!("set `{key}` to the header of the {key} column"),
                 };
                 Error::input(format!("no column is headed `{name}`"))
                     .at(&self.traits.name)
@@ -174,6 +212,8 @@ impl<'a> Head<'a> {
     /// The leftmost of the columns with the best claim. Bare numbers need a header to vouch for
     /// them, unless they come first and could hardly be anything else.
     fn likeliest_date_column(&self, tallies: &[Tally], most: usize) -> Option<usize> {
+        let leftmost =
+            tallies.iter().position(|tally| tally.numbers + tally.dates + tally.words > 0);
         let claim = |column: usize| {
             let Tally { numbers, dates, .. } = tallies[column];
             if 2 * (numbers + dates) < most {
@@ -185,7 +225,7 @@ impl<'a> Head<'a> {
             if kind == Kind::Date {
                 return Some(if heading == Some(Heading::Date) { 0 } else { 1 });
             }
-            if heading.is_none_or(|heading| heading == Heading::Other) && column > 0 {
+            if heading.is_none_or(|heading| heading == Heading::Other) && Some(column) != leftmost {
                 return None;
             }
             // Only the first few count: a slip further down is better reported at its cell.
@@ -193,7 +233,7 @@ impl<'a> Head<'a> {
                 (first..self.rows.len()).take_while(|&row| self.kind(row, column) == kind).take(5);
             let mut start = Vec::new();
             for row in rows {
-                match date::parse(self.rows[row].cells[column].text(), pattern(self.options))? {
+                match date::parse(self.rows[row].at(column), pattern(self.options))? {
                     Written::Number(number) => start.push(number),
                     Written::Spelt(_) if heading == Some(Heading::Date) => return Some(0),
                     Written::Spelt(_) => return pattern(self.options).map(|_| 3),
@@ -221,7 +261,7 @@ impl<'a> Head<'a> {
     fn heading_above(&self, row: usize, column: usize) -> Option<Heading> {
         let words =
             (row.saturating_sub(3)..row).rev().filter(|&r| self.kind(r, column) == Kind::Word);
-        let mut headings = words.map(|row| (row, Heading::of(self.rows[row].cells[column].text())));
+        let mut headings = words.map(|row| (row, Heading::of(self.rows[row].at(column))));
         // A title further up says nothing of the column, unless it is a word for dates.
         let named = headings.clone().find(|&(above, heading)| match heading {
             Heading::SomeDate => above + 1 == row || self.rows[above].cells.len() > 1,
@@ -266,7 +306,7 @@ impl<'a> Head<'a> {
         }
         // A row with a mistyped or absent date must not pass for a row of the header.
         let is_data = |row: usize| {
-            let text = at(&self.rows[row].cells, date).text();
+            let text = self.rows[row].at(date);
             (text.is_empty() || text.contains(|letter: char| letter.is_ascii_digit()))
                 && self.has_number_beside(row, date)
                 && !self.heads(row, first, date)
@@ -286,11 +326,11 @@ impl<'a> Head<'a> {
         let data = (0..self.rows.len()).find(is_data).unwrap_or(self.rows.len());
         let is_header = |&row: &usize| is_label(row) && !self.kinds[row].contains(&Kind::Number);
         let header = (0..data).rfind(is_header).or((0..data).find(|&row| is_label(row)));
-        let is_blank = |row: &usize| matches!(self.rows[*row].cells[..], [] | [Cell::Empty]);
+        let is_blank = |row: &usize| self.rows[*row].cells.len() < 2 && self.rows[*row].is_blank();
         (header.map_or(0, |row| row + 1)..data).find(|row| !is_blank(row)).unwrap_or(data)
     }
 
-    fn layout(mut self, date: Option<usize>, first: usize) -> Layout {
+    fn layout(self, date: Option<usize>, first: usize) -> Layout {
         let is_data = |&row: &usize| match date {
             Some(date) => self.kind(row, date).is_value(),
             None => self.kinds[row].contains(&Kind::Number),
@@ -305,12 +345,12 @@ impl<'a> Head<'a> {
         let is_textual = |tally: &Tally| tally.words + tally.dates > 4 * tally.numbers;
         let filled = |column: usize| tallies.get(column).is_some_and(|tally| tally.numbers > 0);
         let above = &self.rows[..first];
-        let header = header::read(above, self.options, date, usual_width, &filled);
+        let header = header::read(above, self.is_headed(), date, usual_width, &filled);
         let width = header.names.len();
         tallies.resize(width, Tally::default());
 
         let sample = |column| data.iter().map(move |&row| (row, column));
-        let text = |(row, column): (usize, usize)| at(&self.rows[row].cells, column).text();
+        let text = |(row, column): (usize, usize)| self.rows[row].at(column);
         let date = date.map(|column| DateCells {
             column,
             parts: date_columns::parts(column, &header, &|other| sample(other).map(text).collect()),
@@ -324,6 +364,10 @@ impl<'a> Head<'a> {
             let parts = date.parts.iter().map(|part| part.1);
             let others = neighbours.iter().map(|neighbour| neighbour.date);
             parts.chain(others).chain([date.column]).for_each(|column| spoken_for[column] = true);
+        }
+        for column in self.labels.iter().flat_map(|labels| [labels.entity, labels.group]).flatten()
+        {
+            spoken_for.get_mut(column).into_iter().for_each(|is| *is = true);
         }
         // An unnamed first column holds the row labels that pandas and R write.
         spoken_for[0] |= header.line.is_some() && header.labels[0].is_empty() && width > 1;
@@ -339,8 +383,10 @@ impl<'a> Head<'a> {
             }
         }
         let first_line = self.rows.get(first).map_or(u32::MAX, |row| row.line);
-        self.rows.truncate(first);
-        Layout { header, above: self.rows, first_line, date, numeric, textual, neighbours }
+        let rows_seen = numeric.iter().map(|&column| tallies[column].numbers).max().unwrap_or(0);
+        let Head { rows: mut above, labels, .. } = self;
+        above.truncate(first);
+        Layout { header, above, first_line, date, numeric, textual, neighbours, labels, rows_seen }
     }
 }
 

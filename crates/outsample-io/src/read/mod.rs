@@ -6,38 +6,45 @@
 //! 1. [`layout`] and [`header`] find the table among the first rows, and what each column is.
 //! 2. [`gather`] reads every row, on all threads, keeping values and evidence but no text.
 //! 3. [`dating`] and [`columns`] settle spellings from whole columns.
-//! 4. [`order`] puts the rows oldest first, one for each date.
+//! 4. [`order`] or [`panel`] puts the rows oldest first, one for each date.
 
+mod across;
 mod assemble;
 mod cells;
+mod codes;
 mod columns;
 mod date;
 mod date_columns;
 mod dating;
 mod delimited;
 mod gather;
+mod glob;
+mod grid;
 mod header;
+mod input;
 mod layout;
+mod limits;
+mod lines;
 mod number;
 mod order;
+mod panel;
+mod parquet;
+mod stored;
 mod undated;
 mod words;
+mod workbook;
 
 use std::path::Path;
 
-use outsample::{ReadOptions, Result, Table};
+use outsample::{Error, ReadOptions, Result, Table};
 
-const MAX_BYTES: u64 = 32 << 30;
-const MAX_LINE_BYTES: usize = 64 << 20;
-const MAX_ROWS: u32 = 200_000_000;
-const MAX_COLUMNS: usize = 250_000;
-const MAX_VALUES: usize = 1_000_000_000;
-/// Cells that short rows leave out take memory but no room in the file, so they have a lower limit.
-const MAX_ABSENT_VALUES: usize = 50_000_000;
+use self::input::{Format, Input};
+use self::workbook::Workbook;
 
-/// Reads a file of delimited text as dated columns of numbers, oldest row first.
+/// Reads delimited text, a workbook or Parquet as dated columns of numbers, oldest row first. A
+/// path with a wildcard, unless a file has that very name, is read as a panel of one entity a file.
 ///
-/// The separator, the headers, and the spelling of dates and numbers are inferred from the file.
+/// The format, the headers, and the spelling of dates and numbers are inferred from the file.
 /// A column that does not hold numbers goes in [`Table::unreadable`].
 ///
 /// # Errors
@@ -55,18 +62,46 @@ const MAX_ABSENT_VALUES: usize = 50_000_000;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read_table(path: &Path, options: &ReadOptions) -> Result<Table> {
-    assemble::table(&delimited::Delimited::open(path, options)?, options)
+    if let Some(pattern) = glob::Pattern::of(path) {
+        return pattern.read(options);
+    }
+    if options.group.is_some() && options.entity.is_none() {
+        return Err(Error::study("`group` needs a panel")
+            .at(path.display().to_string())
+            .mend("name the column of entities with `entity`, in the file's [[data]] section"));
+    }
+    read_file(path, options)
 }
 
-/// The names of a workbook's sheets, in order. A file of any other kind has none.
+fn read_file(path: &Path, options: &ReadOptions) -> Result<Table> {
+    let (input, format) = Input::open(path)?;
+    let refuse = |key: &str, kind: &str| {
+        Err(Error::input(format!("{kind} has no `{key}`"))
+            .at(&input.name)
+            .mend(format!("remove `{key}` from its [[data]] section")))
+    };
+    match format {
+        Format::Text if options.sheet.is_some() => refuse("sheet", "a text file"),
+        Format::Parquet if options.sheet.is_some() => refuse("sheet", "a Parquet file"),
+        Format::Parquet if options.header_row.is_some() => refuse("header_row", "a Parquet file"),
+        Format::Text => assemble::table(&delimited::Delimited::open(input)?, options),
+        Format::Parquet => assemble::table(&parquet::Parquet::open(input)?, options),
+        Format::Workbook(kind) => Workbook::open(input, kind)?.table(options),
+    }
+}
+
+/// The names of a workbook's worksheets, in order. A file of any other kind has none.
 ///
 /// # Errors
 ///
 /// When the file cannot be read.
 pub fn sheet_names(path: &Path) -> Result<Vec<String>> {
-    use calamine::Reader;
-    match calamine::open_workbook_auto(path) {
-        Ok(workbook) => Ok(workbook.sheet_names()),
-        Err(_) => delimited::Delimited::open(path, &ReadOptions::default()).map(|_| Vec::new()),
+    // To look into a pipe would use it up.
+    if glob::Pattern::of(path).is_some() || path.exists() && !path.is_file() {
+        return Ok(Vec::new());
+    }
+    match Input::open(path)? {
+        (input, Format::Workbook(kind)) => Ok(Workbook::open(input, kind)?.sheet_names()),
+        _ => Ok(Vec::new()),
     }
 }

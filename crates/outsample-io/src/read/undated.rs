@@ -27,13 +27,17 @@ impl Undated {
         if cells.iter().all(Cell::is_empty) {
             return Undated::Blank;
         }
-        if layout.above.iter().any(|row| row.cells == cells) {
+        if layout
+            .above
+            .iter()
+            .any(|row| row.cells.iter().map(String::as_str).eq(cells.iter().map(Cell::text)))
+        {
             return Undated::Repeat;
         }
         let present = layout.numeric.iter().take_while(|&&column| column < cells.len());
-        let kinds = present.map(|&column| Kind::of(&cells[column], missing));
+        let kinds = present.map(|&column| Kind::of(&cells[column].text(), missing));
         let date = layout.date.as_ref();
-        let corner = date.map_or("", |date| at(cells, date.column).text());
+        let corner = date.map_or("".into(), |date| at(cells, date.column).text());
         let same_corner = date.is_some_and(|date| layout.header.labels[date.column] == corner);
         if kinds.clone().any(|kind| kind == Kind::Number) {
             return match date.map(|date| date.text(cells)) {
@@ -44,7 +48,13 @@ impl Undated {
             };
         }
         let labels = kinds.filter(|&kind| kind == Kind::Word).count();
-        if labels > 0 && (2 * labels >= layout.numeric.len() || same_corner && labels > 1) {
+        // The empty columns beside a table do not count against its headers.
+        let is_named = |column: &&usize| !layout.header.labels[**column].is_empty();
+        let width = match layout.header.line {
+            Some(_) => layout.numeric.iter().filter(is_named).count(),
+            None => layout.numeric.len(),
+        };
+        if labels > 0 && (2 * labels >= width || same_corner && labels > 1) {
             Undated::Labels { same_corner: same_corner && (labels > 1 || !corner.is_empty()) }
         } else {
             Undated::Note
@@ -96,7 +106,7 @@ pub(super) fn account_for(
     }
     let mut note = |what: &str, is_it: &dyn Fn(&Undated) -> bool| {
         let lines: Vec<u32> = gaps.iter().filter(|gap| is_it(&gap.kind)).map(|g| g.line).collect();
-        notes.extend(left_out(what, &lines));
+        notes.extend(left_out(what, &lines, traits));
     };
     note("with numbers but no date", &|kind| {
         matches!(kind, Undated::Numbers | Undated::Misdated(_))
@@ -114,9 +124,9 @@ fn is_summary(text: &str) -> bool {
 }
 
 /// `2 rows of text were left out, the first on line 7.`
-pub(super) fn left_out(what: &str, lines: &[u32]) -> Option<String> {
-    let line = lines.first()?;
+pub(super) fn left_out(what: &str, lines: &[u32], traits: &Traits) -> Option<String> {
+    let line = traits.numbered(*lines.first()?);
     let rows = counted(lines.len(), &format!("row {what} was"), &format!("rows {what} were"));
     let first = if lines.len() > 1 { "the first " } else { "" };
-    Some(format!("{rows} left out, {first}on line {line}."))
+    Some(format!("{rows} left out, {first}on {line}."))
 }

@@ -23,6 +23,12 @@ pub(super) fn is_missing(text: &str, further: &[String]) -> bool {
         || text.len() < 8 && WORDS.split(' ').any(|word| word.eq_ignore_ascii_case(text))
 }
 
+/// 1 for `true` and 0 for `false`.
+pub(super) fn truth(text: &str) -> Option<f64> {
+    let found = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(text));
+    found.map(|value| value as f64)
+}
+
 /// The month whose name starts with `word`, which is in lower case, if only one does.
 pub(super) fn month(word: &str) -> Option<i8> {
     const NAMES: [&str; 12] = [

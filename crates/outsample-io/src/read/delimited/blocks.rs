@@ -7,7 +7,8 @@ use outsample::{Error, Result};
 
 use super::split::{LONGEST_QUOTE, Rows, count_lines, row_end};
 use crate::read::cells::Traits;
-use crate::read::{MAX_LINE_BYTES, MAX_ROWS};
+use crate::read::input::cannot_read;
+use crate::read::limits::{MAX_LINE_BYTES, MAX_ROWS, past_limit};
 
 /// The work of one thread at a time.
 const PIECE_BYTES: usize = 128 << 10;
@@ -73,7 +74,7 @@ impl<'a> Blocks<'a> {
     fn decode(&mut self, text: &mut String, size: usize) -> Result<()> {
         self.bytes.clear();
         let read = self.input.by_ref().take(size as u64).read_to_end(&mut self.bytes);
-        self.finished = read.map_err(|error| super::cannot_read(&self.traits.name, &error))? < size;
+        self.finished = read.map_err(|error| cannot_read(&self.traits.name, &error))? < size;
         if let Some(hasher) = &mut self.hasher {
             hasher.update(&self.bytes);
         }
@@ -109,6 +110,6 @@ impl<'a> Blocks<'a> {
     }
 
     fn past_limit(&self, limit: String) -> Error {
-        super::past_limit(&limit).at(self.traits.line(self.line))
+        past_limit(&limit).at(self.traits.line(self.line))
     }
 }

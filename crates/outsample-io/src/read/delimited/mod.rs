@@ -3,31 +3,23 @@
 mod blocks;
 mod split;
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::mem;
-use std::path::Path;
 
-use outsample::{Decimal, Error, ReadOptions, Result};
+use outsample::{Decimal, Error, Result};
 use rayon::prelude::*;
 
 use self::blocks::{Block, Blocks};
 use self::split::Rows;
-use super::assemble::past_limit;
-use super::cells::{Cell, Row, RowReader, Source, Traits};
+use super::cells::{HEAD_CELLS, Row, RowReader, Source, Traits};
+use super::input::Input;
 use super::layout::Kind;
-use super::{MAX_BYTES, MAX_COLUMNS};
+use super::limits::{MAX_COLUMNS, past_limit};
 
 const BLOCK_BYTES: usize = 2 << 20;
 const HEAD_BYTES: usize = 256 << 10;
-const HEAD_CELLS: usize = 2_000_000;
-/// A pipe cannot be read twice, so it is held in memory.
-const MAX_PIPE_BYTES: u64 = 1 << 30;
 
 pub(super) struct Delimited<'a> {
-    path: &'a Path,
-    /// The bytes of a small file or a pipe.
-    held: Option<Vec<u8>>,
+    input: Input<'a>,
     separator: u8,
     /// 2 where the first line only names the separator.
     first_line: u32,
@@ -35,11 +27,9 @@ pub(super) struct Delimited<'a> {
 }
 
 impl<'a> Delimited<'a> {
-    pub(super) fn open(path: &'a Path, options: &ReadOptions) -> Result<Self> {
-        let name = path.display().to_string();
-        let held = hold_if_small(path, &name)?;
-        let traits = Traits { name, decimal: None, marks_empty_cells: true };
-        let mut file = Delimited { path, held, separator: b',', first_line: 1, traits };
+    pub(super) fn open(input: Input<'a>) -> Result<Self> {
+        let traits = Traits::new(input.name.clone(), "line");
+        let mut file = Delimited { input, separator: b',', first_line: 1, traits };
 
         let mut start = Block::default();
         file.blocks()?.fill(&mut start, &Block::default(), HEAD_BYTES)?;
@@ -47,11 +37,6 @@ impl<'a> Delimited<'a> {
             return Err(Error::input("the file is not UTF-8 text")
                 .at(file.traits.name)
                 .mend("save it as CSV UTF-8"));
-        }
-        if let Some(sheet) = &options.sheet {
-            return Err(Error::input(format!("a text file has no sheet `{sheet}`"))
-                .at(file.traits.name)
-                .mend("remove `sheet` from its [[data]] section"));
         }
         match declared_separator(&start.text) {
             Some(separator) => (file.separator, file.first_line) = (separator, 2),
@@ -64,13 +49,7 @@ impl<'a> Delimited<'a> {
     }
 
     fn blocks(&self) -> Result<Blocks<'_>> {
-        let input: Box<dyn Read + Send> = match &self.held {
-            Some(bytes) => Box::new(bytes.as_slice()),
-            None => Box::new(
-                File::open(self.path).map_err(|error| cannot_read(&self.traits.name, &error))?,
-            ),
-        };
-        Ok(Blocks::new(input, &self.traits, self.separator))
+        Ok(Blocks::new(self.input.reader()?, &self.traits, self.separator))
     }
 
     fn read_piece<R: RowReader>(&self, block: &Block, piece: usize, reader: &R) -> R::Part {
@@ -99,7 +78,7 @@ impl Source for Delimited<'_> {
                     }
                     if line >= from.max(self.first_line) {
                         cells_held += cells.len();
-                        head.push(Row { line, cells: cells.iter().map(Cell::owned).collect() });
+                        head.push(Row::new(line, &cells));
                     }
                     if head.len() == count || cells_held > HEAD_CELLS {
                         return Ok(head);
@@ -151,31 +130,6 @@ impl Source for Delimited<'_> {
     }
 }
 
-fn hold_if_small(path: &Path, name: &str) -> Result<Option<Vec<u8>>> {
-    let unreadable = |error| cannot_read(name, &error);
-    let file = File::open(path).map_err(unreadable)?;
-    let metadata = file.metadata().map_err(unreadable)?;
-    if metadata.len() > MAX_BYTES {
-        return Err(past_limit(&format!("{} GB", MAX_BYTES >> 30)).at(name));
-    }
-    if metadata.is_file() && metadata.len() > BLOCK_BYTES as u64 {
-        return Ok(None);
-    }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    if file.take(MAX_PIPE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64
-        > MAX_PIPE_BYTES
-    {
-        return Err(past_limit(&format!("{} GB from a pipe", MAX_PIPE_BYTES >> 30)).at(name));
-    }
-    Ok(Some(bytes))
-}
-
-fn cannot_read(name: &str, error: &io::Error) -> Error {
-    Error::input(format!("the file cannot be read: {error}"))
-        .at(name)
-        .mend("check `path` in its [[data]] section")
-}
-
 /// The separator that Excel's `sep=;` line names.
 fn declared_separator(text: &str) -> Option<u8> {
     let (key, rest) = text.trim_start_matches('"').split_at_checked(4)?;
@@ -194,7 +148,7 @@ fn likeliest_separator(text: &str) -> u8 {
         let (mut rows, mut cells) = (Rows::new(text, separator, 1), Vec::new());
         let splits = std::iter::from_fn(|| {
             rows.next(&mut cells)?;
-            let values = cells.iter().filter(|cell| Kind::of(cell, &[]).is_value());
+            let values = cells.iter().filter(|cell| Kind::of(&cell.text(), &[]).is_value());
             let needed = if separator == b' ' { 2 } else { 1 };
             Some(cells.len() > 1 && values.take(needed).count() == needed)
         });

@@ -3,12 +3,10 @@
 //! The `csv` crate cannot cut a file into pieces for threads, and lets one stray quote swallow the
 //! rows after it.
 
-use std::borrow::Cow;
-
 use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
-use crate::read::MAX_COLUMNS;
 use crate::read::cells::Cell;
+use crate::read::limits::MAX_COLUMNS;
 
 /// A quote that is not closed within this many bytes is an ordinary character.
 pub(super) const LONGEST_QUOTE: usize = 32 << 10;
@@ -71,14 +69,17 @@ impl<'a> Rows<'a> {
             self.position = past_spaces(bytes, close + 1, self.separator);
             let inside = &self.text[start + 1..close];
             if memchr3(b'"', b'\n', b'\r', inside.as_bytes()).is_none() {
-                return trimmed(inside);
+                return Cell::trimmed(inside);
             }
             self.line += count_lines(inside.as_bytes());
-            return trimmed(&inside.replace("\"\"", "\"")).owned();
+            return match Cell::trimmed(inside) {
+                Cell::Text(text) => Cell::Text(text.replace("\"\"", "\"").into()),
+                empty => empty,
+            };
         }
         let length = memchr3(self.separator, b'\n', b'\r', &bytes[start..]);
         self.position = length.map_or(bytes.len(), |length| start + length);
-        trimmed(&self.text[start..self.position])
+        Cell::trimmed(&self.text[start..self.position])
     }
 }
 
@@ -98,32 +99,14 @@ fn split_plain<'a>(line: &'a str, separator: u8, cells: &mut Vec<Cell<'a>>) {
             matches.as_chunks().0.iter().rfold(0, |marks, word| marks << 8 | bits(word));
         while marks != 0 {
             let end = 32 * index + marks.trailing_zeros() as usize;
-            cells.push(trimmed(&line[start..end]));
+            cells.push(Cell::trimmed(&line[start..end]));
             (start, marks) = (end + 1, marks & (marks - 1));
         }
         if cells.len() > MAX_COLUMNS {
             return;
         }
     }
-    cells.push(trimmed(&line[start..]));
-}
-
-#[inline(always)]
-fn trimmed(text: &str) -> Cell<'_> {
-    let text = match text.as_bytes() {
-        [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
-        _ => without_padding(text),
-    };
-    if text.is_empty() { Cell::Empty } else { Cell::Text(Cow::Borrowed(text)) }
-}
-
-/// Besides spaces, this drops DOS's end-of-file mark, and marks of width and direction.
-#[inline(never)]
-fn without_padding(text: &str) -> &str {
-    text.trim_matches(|letter: char| {
-        letter.is_whitespace()
-            || matches!(letter, '\u{1a}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}')
-    })
+    cells.push(Cell::trimmed(&line[start..]));
 }
 
 #[inline]

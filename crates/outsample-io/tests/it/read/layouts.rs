@@ -181,3 +181,33 @@ fn a_file_with_no_table_says_why() {
     let options = ReadOptions { date: Some("Dat".into()), ..Default::default() };
     assert!(read_with(PLAIN, &options).unwrap_err().to_string().contains("`date = \"Date\"`"));
 }
+
+#[test]
+fn dates_may_run_across_the_top() {
+    assert_reads([
+        (
+            "Source,Made up,\n\nUpdated,2024-06-28,\n\nCountry,Code,Measure,2020,2021,2022,\n\
+             Erewhon,ERE,GDP,1,,3,\nLilliput,LIL,GDP,4,5,6,\nOz,OZ,GDP,,,,\n",
+            "2020-12-31 2021-12-31 2022-12-31 | Erewhon: 1 NaN 3 | Lilliput: 4 5 6",
+        ),
+        (
+            ",2023-09-30,2023-06-30,2023-03-31\nRevenue,3,2,1\nCosts,6,5,4\n",
+            "2023-03-31 2023-06-30 2023-09-30 | Revenue: 1 2 3 | Costs: 4 5 6",
+        ),
+    ]);
+    assert_refused("Item,2020,2021,2022\nSales,1,oops,3\nCosts,1,2,3\n", &["column 3, row Sales"]);
+}
+
+#[test]
+fn a_failed_download_is_named_for_what_it_is() {
+    assert_refused("<!DOCTYPE html><html>Too many requests</html>", &["web page"]);
+    assert_refused("{\n  \"Note\": \"25 requests a day\"\n}", &["JSON"]);
+}
+
+#[test]
+fn a_zip_stands_for_the_one_file_in_it() {
+    let text: &[u8] = b"Date,a\n2024-03-12,1\n";
+    let table = read_with(super::zipped(&[("a.CSV", text)]), &ReadOptions::default()).unwrap();
+    assert_eq!(show(&table), "2024-03-12 | a: 1");
+    assert_refused(super::zipped(&[("a.csv", text), ("b.csv", text)]), &["zip of 2 files"]);
+}

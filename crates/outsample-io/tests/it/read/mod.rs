@@ -2,11 +2,15 @@
 
 mod dates;
 mod downloads;
+mod globs;
 mod large;
 mod layouts;
 mod mutations;
 mod numbers;
+mod panels;
+mod parquet;
 mod rows;
+mod workbooks;
 
 use outsample::{ReadOptions, Result, Table};
 
@@ -29,6 +33,41 @@ fn show(table: &Table) -> String {
     });
     let unreadable = table.unreadable.iter().map(|column| format!(" | !{}", column.name));
     dates(table) + &columns.chain(unreadable).collect::<String>()
+}
+
+/// A panel as `name (group): date value, …; …`, from its first column.
+fn show_panel(table: &Table) -> String {
+    let entity = |entity: &outsample::EntityRows| {
+        let row = |row: usize| format!(" {} {}", table.dates[row], table.columns[0].values[row]);
+        let rows: Vec<String> = entity.rows.clone().map(row).collect();
+        let group = entity.group.as_ref().map_or(String::new(), |group| format!(" ({group})"));
+        format!("{}{group}:{}", entity.name, rows.join(","))
+    };
+    table.entities.iter().map(entity).collect::<Vec<_>>().join("; ")
+}
+
+fn panel(entity: &str, group: Option<&str>) -> ReadOptions {
+    ReadOptions { entity: Some(entity.into()), group: group.map(Into::into), ..Default::default() }
+}
+
+/// A file that `files/make.py` wrote.
+fn sample(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/it/read/files/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut zip, bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[track_caller]
+fn assert_fails(outcome: Result<Table>, words: &[&str]) {
+    let message = outcome.map(|table| show(&table)).unwrap_err().to_string();
+    assert!(words.iter().all(|word| message.contains(word)), "{words:?} not in: {message}");
 }
 
 fn dates(table: &Table) -> String {

@@ -50,7 +50,7 @@ fn floats_are_read_exactly_with_either_decimal_mark() {
 
 #[test]
 fn the_usual_spellings_of_missing_are_missing() {
-    let cells = "1|.|-|--|NA|n/a|NaN|null|None|#N/A|#N/A N/A|#DIV/0!|ND|inf|-99.99|$ -|1e999|";
+    let cells = "1|.|-|--|NA|n/a|NaN|null|None|#N/A|#N/A N/A|#DIV/0!|ND|inf|#NUM!|$ -|1e999|";
     let values = &read(&file(cells)).columns[0].values;
     assert_eq!((values.len(), values.iter().filter(|value| value.is_nan()).count()), (18, 17));
 }
@@ -105,4 +105,24 @@ fn a_mark_that_could_be_either_needs_evidence_or_the_study() {
             "2001-12-31 2002-12-31 2003-12-31 | !x",
         ),
     ]);
+}
+
+#[test]
+fn an_undeclared_sentinel_is_missing_only_where_it_plainly_is_one() {
+    for (cells, read_as, note) in [
+        ("-99.99|-99.99|2.5", "NaN NaN 2.5", "-99.99 in x was read as missing"),
+        ("-999|-120|-999", "NaN -120 NaN", "-999 in x was read as missing"),
+        ("1.5|-99.99|2.5", "1.5 -99.99 2.5", "-99.99 in x was read as a number"),
+        ("-99.99|-101.5|-99.99", "-99.99 -101.5 -99.99", "-99.99 in x was read as a number"),
+    ] {
+        let table = read(&file(cells));
+        assert!(super::show(&table).ends_with(read_as), "{cells}");
+        assert_noted(&table, note);
+    }
+}
+
+#[test]
+fn true_and_false_are_numbers_only_among_themselves() {
+    assert_eq!(read(&file("True|FALSE|true")).columns[0].values, [1.0, 0.0, 1.0]);
+    assert_refused(file("2.5|TRUE|3"), &["`TRUE` is not a number"]);
 }

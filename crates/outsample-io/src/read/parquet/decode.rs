@@ -1,0 +1,183 @@
+//! One column of a row group as cells.
+
+use jiff::Timestamp;
+use parquet::column::page::{Page, PageMetadata, PageReader};
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
+use parquet::data_type::DataType;
+use parquet::errors::{ParquetError, Result};
+use parquet::file::reader::RowGroupReader;
+
+use super::fields::{Field, Meaning};
+use crate::read::date::{DAY, SECOND, Spelt};
+use crate::read::stored::{Stored, Texts};
+
+#[derive(Default)]
+pub(super) struct Decoded {
+    pub cells: Vec<Stored>,
+    pub texts: Texts,
+}
+
+pub(super) struct Decoder<'a> {
+    reader: ColumnReader,
+    meaning: &'a Meaning,
+    /// The definition level of a value that is not null.
+    present: i16,
+}
+
+impl<'a> Decoder<'a> {
+    pub(super) fn new(group: &dyn RowGroupReader, field: &'a Field) -> Result<Self> {
+        let column = group.metadata().column(field.index).column_descr_ptr();
+        let pages = Box::new(Checked(group.get_column_page_reader(field.index)?));
+        let present = column.max_def_level();
+        Ok(Decoder { reader: get_column_reader(column, pages), meaning: &field.meaning, present })
+    }
+
+    pub(super) fn read(&mut self, rows: usize) -> Result<Decoded> {
+        use ColumnReader::*;
+        let Decoder { meaning, present, .. } = *self;
+        let mut texts = Texts::default();
+        let (t, size) = (&mut texts, (rows, present));
+        let cells = match (&mut self.reader, meaning) {
+            (_, Meaning::Other(what)) => vec![t.text(what); rows],
+            (BoolColumnReader(column), _) => read(column, size, |&truth| t.truth(truth))?,
+            (FloatColumnReader(column), _) => read(column, size, |&x| Stored::number(x.into()))?,
+            (DoubleColumnReader(column), _) => read(column, size, |&x| Stored::number(x))?,
+            (Int32ColumnReader(column), Meaning::Unsigned) => {
+                read(column, size, |&n| Stored::Number((n as u32).into()))?
+            }
+            (Int64ColumnReader(column), Meaning::Unsigned) => {
+                read(column, size, |&n| decimal((n as u64).into(), 0, t))?
+            }
+            (Int32ColumnReader(column), _) => read(column, size, |&n| whole(n.into(), meaning, t))?,
+            (Int64ColumnReader(column), _) => read(column, size, |&n| whole(n, meaning, t))?,
+            (Int96ColumnReader(column), _) => {
+                read(column, size, |n| whole(n.to_micros(), meaning, t))?
+            }
+            (ByteArrayColumnReader(column), _) => {
+                read(column, size, |b| bytes(b.data(), meaning, t))?
+            }
+            (FixedLenByteArrayColumnReader(column), Meaning::Plain) => read(column, size, |id| {
+                t.text(&id.data().iter().take(64).map(|b| format!("{b:02x}")).collect::<String>())
+            })?,
+            (FixedLenByteArrayColumnReader(column), _) => {
+                read(column, size, |b| bytes(b.data(), meaning, t))?
+            }
+        };
+        Ok(Decoded { cells, texts })
+    }
+}
+
+fn read<T: DataType>(
+    column: &mut ColumnReaderImpl<T>,
+    (rows, present): (usize, i16),
+    mut cell: impl FnMut(&T::T) -> Stored,
+) -> Result<Vec<Stored>> {
+    let (mut levels, mut values) = (Vec::new(), Vec::new());
+    if column.read_records(rows, Some(&mut levels), None, &mut values)?.0 != rows {
+        return Err(ParquetError::EOF("a column has too few rows".into()));
+    }
+    if values.len() == rows {
+        return Ok(values.iter().map(cell).collect());
+    }
+    let mut values = values.iter();
+    let cells = (0..rows).map(|row| match levels.get(row) {
+        Some(&level) if level == present => values.next().map_or(Stored::Empty, &mut cell),
+        _ => Stored::Empty,
+    });
+    Ok(cells.collect())
+}
+
+#[inline]
+fn whole(number: i64, meaning: &Meaning, texts: &mut Texts) -> Stored {
+    let micros = |nanos: i64| match nanos {
+        1 => number.div_euclid(1000),
+        _ => number.saturating_mul(nanos / 1000),
+    };
+    let year = |periods: i64| number.div_euclid(periods).saturating_add(1970);
+    let date = match meaning {
+        Meaning::Days => Spelt::instant(number.saturating_mul(DAY)),
+        Meaning::Instant(nanos, None) => Spelt::instant(micros(*nanos)),
+        Meaning::Instant(nanos, Some(zone)) => {
+            Timestamp::from_microsecond(micros(*nanos)).ok().and_then(|instant| {
+                let ahead = zone.to_offset(instant).seconds();
+                let local = Spelt::instant(micros(*nanos) + i64::from(ahead) * SECOND)?;
+                Some(local.at((local.time, Some((ahead / 60) as i16))))
+            })
+        }
+        Meaning::Time(nanos) => return texts.time(micros(*nanos)),
+        Meaning::Months => {
+            return texts.text(&format!("{}-{}", year(12), number.rem_euclid(12) + 1));
+        }
+        Meaning::Quarters => {
+            return texts.text(&format!("{}Q{}", year(4), number.rem_euclid(4) + 1));
+        }
+        Meaning::Years => return Stored::Number(year(1) as f64),
+        Meaning::Decimal(scale) => return decimal(number.into(), *scale, texts),
+        _ => return decimal(number.into(), 0, texts),
+    };
+    date.map_or_else(|| texts.text("a year outside 100 to 9998"), Stored::Date)
+}
+
+/// A number that a float cannot hold stays text, which is rounded once, or is kept as a name.
+#[inline]
+fn decimal(digits: i128, scale: i32, texts: &mut Texts) -> Stored {
+    match scale {
+        0..=22 if digits.unsigned_abs() <= 1 << 53 => {
+            Stored::Number(digits as i64 as f64 / 10_f64.powi(scale))
+        }
+        0 => texts.text(&digits.to_string()),
+        _ => Stored::number(format!("{digits}e{}", -i64::from(scale)).parse().unwrap_or(f64::NAN)),
+    }
+}
+
+#[inline]
+fn bytes(bytes: &[u8], meaning: &Meaning, texts: &mut Texts) -> Stored {
+    match (meaning, bytes) {
+        (Meaning::Decimal(scale), [first, ..]) => {
+            let sign = i128::from(*first as i8) >> 7;
+            let push = |sum: i128, byte: &u8| sum.checked_mul(256)?.checked_add((*byte).into());
+            match bytes.iter().try_fold(sign, push) {
+                Some(digits) => decimal(digits, *scale, texts),
+                None => texts.text("a decimal of over 38 digits"),
+            }
+        }
+        (Meaning::Half, &[low, high]) => {
+            Stored::number(half::f16::from_le_bytes([low, high]).to_f64())
+        }
+        _ => match std::str::from_utf8(bytes) {
+            Ok(text) => texts.text(text),
+            Err(_) => texts.text(&String::from_utf8_lossy(bytes)),
+        },
+    }
+}
+
+/// Pages, without those whose counts would have the library ask for more memory than there is.
+struct Checked(Box<dyn PageReader>);
+
+impl PageReader for Checked {
+    fn get_next_page(&mut self) -> Result<Option<Page>> {
+        let page = self.0.get_next_page()?;
+        if let Some(Page::DictionaryPage { buf, num_values, .. }) = &page
+            && *num_values as usize > 8 * buf.len()
+        {
+            return Err(ParquetError::EOF("a dictionary is shorter than it claims to be".into()));
+        }
+        Ok(page)
+    }
+
+    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
+        self.0.peek_next_page()
+    }
+
+    fn skip_next_page(&mut self) -> Result<()> {
+        self.0.skip_next_page()
+    }
+}
+
+impl Iterator for Checked {
+    type Item = Result<Page>;
+
+    fn next(&mut self) -> Option<Result<Page>> {
+        self.get_next_page().transpose()
+    }
+}

@@ -1,0 +1,168 @@
+//! Parquet as a source of cells. Columns are decoded side by side, a batch of rows at a time.
+
+mod arrow;
+mod decode;
+mod fields;
+
+use bytes::Bytes;
+use outsample::{Decimal, Result};
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use rayon::prelude::*;
+
+use self::decode::{Decoded, Decoder};
+use self::fields::Field;
+use super::cells::{Cell, HEAD_CELLS, Row, RowReader, Source, Traits};
+use super::input::{self, Input, damaged, guarded};
+use super::limits::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES, past_limit};
+
+const BATCH_CELLS: usize = 256 << 10;
+/// The work of one thread at a time.
+const PIECE_CELLS: usize = 16 << 10;
+
+pub(super) struct Parquet {
+    bytes: Bytes,
+    file: SerializedFileReader<Bytes>,
+    fields: Vec<Field>,
+    traits: Traits,
+}
+
+impl Parquet {
+    pub(super) fn open(input: Input) -> Result<Parquet> {
+        let bytes = input.bytes()?;
+        let file = guarded(|| SerializedFileReader::new(bytes.clone()));
+        let file = file.map_err(|error| error.at(&input.name))?;
+        let fields = fields::of(file.metadata().file_metadata());
+        let groups = file.metadata().row_groups().iter();
+        let rows = groups.fold(0_u64, |rows, group| rows.saturating_add(group.num_rows() as u64));
+        for (count, most, what) in [
+            (rows, MAX_ROWS as usize, "rows"),
+            (fields.len() as u64, MAX_COLUMNS, "columns"),
+            (rows.saturating_mul(fields.len() as u64), MAX_VALUES, "values"),
+        ] {
+            if count > most as u64 {
+                return Err(past_limit(&format!("{most} {what}")).at(input.name));
+            }
+        }
+        if fields.is_empty() {
+            return Err(damaged("it has no columns").at(input.name));
+        }
+        let traits = Traits {
+            decimal: Some(Decimal::Point),
+            names_columns: true,
+            ..Traits::new(input.name, "row")
+        };
+        Ok(Parquet { bytes, file, fields, traits })
+    }
+
+    fn batches(&self) -> Batches<'_> {
+        Batches { parquet: self, decoders: Vec::new(), next_group: 0, rows_left: 0, line: 1 }
+    }
+}
+
+#[derive(Default)]
+struct Batch {
+    columns: Vec<Decoded>,
+    first_line: u32,
+    rows: usize,
+}
+
+impl Batch {
+    /// Fills `cells` with a row, and returns its line.
+    #[inline]
+    fn row<'a>(&'a self, row: usize, cells: &mut Vec<Cell<'a>>) -> u32 {
+        cells.clear();
+        cells.extend(self.columns.iter().map(|column| column.texts.cell(column.cells[row])));
+        self.first_line + row as u32
+    }
+}
+
+struct Batches<'a> {
+    parquet: &'a Parquet,
+    decoders: Vec<Decoder<'a>>,
+    next_group: usize,
+    /// In the current row group.
+    rows_left: usize,
+    line: u32,
+}
+
+impl Batches<'_> {
+    /// Up to `most` rows, and none once the file is used up.
+    fn next(&mut self, most: usize) -> Result<Batch> {
+        let Parquet { file, fields, traits, .. } = self.parquet;
+        let placed = |error: outsample::Error| error.at(&traits.name);
+        while self.rows_left == 0 {
+            if self.next_group == file.num_row_groups() {
+                return Ok(Batch::default());
+            }
+            let group = guarded(|| file.get_row_group(self.next_group)).map_err(placed)?;
+            let decoders = fields.iter().map(|field| guarded(|| Decoder::new(&*group, field)));
+            self.decoders = decoders.collect::<Result<_>>().map_err(placed)?;
+            self.rows_left = group.metadata().num_rows() as usize;
+            self.next_group += 1;
+        }
+        let rows = most.min(self.rows_left);
+        let decoders = self.decoders.par_iter_mut().with_min_len(PIECE_CELLS / rows + 1);
+        let columns: Vec<_> = decoders.map(|decoder| guarded(|| decoder.read(rows))).collect();
+        let columns = columns.into_iter().collect::<Result<_>>().map_err(placed)?;
+        let first_line = self.line;
+        (self.rows_left, self.line) = (self.rows_left - rows, self.line + rows as u32);
+        Ok(Batch { columns, first_line, rows })
+    }
+}
+
+impl Source for Parquet {
+    fn head(&self, _: u32, count: usize) -> Result<Vec<Row>> {
+        let names = self.fields.iter().map(|field| field.name.clone()).collect();
+        let mut head = vec![Row { line: 0, cells: names }];
+        let count = count.min(HEAD_CELLS / self.fields.len());
+        let mut batches = self.batches();
+        while head.len() < count {
+            let batch = batches.next(count - head.len())?;
+            if batch.rows == 0 {
+                break;
+            }
+            let mut cells = Vec::new();
+            head.extend((0..batch.rows).map(|row| Row::new(batch.row(row, &mut cells), &cells)));
+        }
+        Ok(head)
+    }
+
+    fn scan<R: RowReader>(
+        &self,
+        reader: &R,
+        mut merge: impl FnMut(R::Part) -> Result<()> + Send,
+    ) -> Result<String> {
+        let rows_in = |cells: usize| (cells / self.fields.len()).max(16);
+        let (batch_rows, piece_rows) = (rows_in(BATCH_CELLS), rows_in(PIECE_CELLS));
+        let mut batches = self.batches();
+        let mut batch = batches.next(batch_rows)?;
+        let mut parts = Vec::new();
+        while batch.rows > 0 {
+            let read_piece = |start: usize| {
+                let (mut part, mut cells) = (reader.start(), Vec::new());
+                for row in start..batch.rows.min(start + piece_rows) {
+                    let line = batch.row(row, &mut cells);
+                    reader.read(&mut part, line, &cells);
+                }
+                part
+            };
+            let starts = (0..batch.rows).into_par_iter().step_by(piece_rows);
+            let (next, (merged, read)) = rayon::join(
+                || batches.next(batch_rows),
+                || {
+                    rayon::join(
+                        || parts.drain(..).try_for_each(&mut merge),
+                        || starts.map(read_piece).collect(),
+                    )
+                },
+            );
+            (batch, parts) = (merged.and(next)?, read);
+        }
+        parts.into_iter().try_for_each(merge)?;
+        Ok(input::hash(&self.bytes))
+    }
+
+    fn traits(&self) -> &Traits {
+        &self.traits
+    }
+}
