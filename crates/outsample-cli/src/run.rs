@@ -60,6 +60,9 @@ fn is_data_file(path: &Path) -> bool {
     ["csv", "tsv", "xlsx", "xlsm", "xls", "ods", "parquet"].iter().any(|data| extension == *data)
 }
 
+/// The stem of the file's name or, where that is a pattern, of its folder's.
 fn name(path: &Path) -> &Path {
-    Path::new(path.file_stem().unwrap_or("study".as_ref()))
+    let mut stems = path.ancestors().filter_map(Path::file_stem);
+    let plain = stems.find(|stem| !stem.to_string_lossy().contains(['*', '?']));
+    Path::new(plain.unwrap_or("study".as_ref()))
 }

@@ -53,3 +53,31 @@ fn reading_keys_are_flags_that_settle_an_ambiguous_file() {
     let ran = folder.succeed(&["inspect", "short.csv", "--csv", "--date-format", "day-first"]);
     assert_eq!(ran.stdout, "date,x\n2024-02-01,1.0\n2024-04-03,2.0\n");
 }
+
+#[test]
+fn every_sheet_is_described_and_init_takes_the_first_with_a_table() {
+    let folder = Folder::with_demo();
+    let flags = ["--format", "xlsx", "--write", "coefficients", "--out", ".", "--test", "200"];
+    let model = ["--target", "future_return(WALK, 1)", "--feature", "returns(WALK)"];
+    folder.succeed(&[&["run", "--data", "simulated_prices.csv"][..], &model, &flags].concat());
+    let all = folder.summary(&["inspect", "results.xlsx"]);
+    assert_eq!(all["tables"][0]["read_with"]["sheet"], "fits");
+    assert_eq!(all["unreadable_sheets"][0]["name"], "scores");
+    let clean = folder.succeed(&["inspect", "results.xlsx", "--sheet", "fits", "--csv"]).stdout;
+    assert_eq!(clean.lines().count(), 1 + 201);
+    folder.succeed(&["init", "results.xlsx"]);
+    assert_eq!(folder.summary(&["run", "study.toml"])["study"]["data"][0]["sheet"], "fits");
+}
+
+#[test]
+fn a_panel_is_printed_with_its_entities_and_groups() {
+    let folder = Folder::new();
+    let long = "firm,sector,day,x\nB,oil,2024-03-14,3\nA,gas,2024-03-15,2\nA,gas,2024-03-14,1\n";
+    folder.write("long.csv", long);
+    let words = ["inspect", "long.csv", "--entity", "firm", "--group", "sector"];
+    assert_eq!(
+        folder.succeed(&[&words[..], &["--csv"]].concat()).stdout,
+        "date,entity,group,x\n2024-03-14,A,gas,1.0\n2024-03-15,A,gas,2.0\n2024-03-14,B,oil,3.0\n"
+    );
+    assert!(folder.succeed(&words).stdout.contains("2 entities: A, B"));
+}
