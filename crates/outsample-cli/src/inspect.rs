@@ -136,7 +136,9 @@ impl<'a> Description<'a> {
 
 /// What reading did, then what stands out. A gap in the dates is told once, not for each column.
 fn notes(table: &Table) -> Vec<String> {
-    let observed = (0..table.columns.len()).flat_map(|column| table.observations(column));
+    // From one entity to the next, dates and values jump by right.
+    let watched = if table.entities.is_empty() { table.columns.len() } else { 0 };
+    let observed = (0..watched).flat_map(|column| table.observations(column));
     let mut told = HashSet::new();
     table.notes.iter().cloned().chain(observed).filter(|note| told.insert(note.clone())).collect()
 }

@@ -15,7 +15,7 @@ pub(super) enum Holds {
 const PRICE_ENDINGS: [&[&str]; 3] = [
     &["adjclose", "adjustedclose", "closeadj", "closeadjusted", "adjusted", "adjprice", "adjustedprice"],
     &["close", "last", "último", "ultimo", "cierre", "dernier", "clôture", "schluss", "zuletzt", "chiusura", "fechamento"],
-    &["price", "nav", "settle", "kurs", "precio", "prix", "prezzo", "preço"],
+    &["price", "index", "nav", "settle", "kurs", "precio", "prix", "prezzo", "preço"],
 ];
 
 /// Rates and spreads, which are positive and wander as prices do, stay below this.
@@ -27,8 +27,9 @@ pub(super) fn column(table: &Table) -> Result<(&Column, Holds)> {
     let shapes: Vec<(&Column, Shape)> = shapes.collect();
     let most = shapes.iter().map(|(_, shape)| shape.count).max().unwrap_or_default();
     // Crude oil has closed below zero, and is a price all the same.
-    let prices =
-        shapes.iter().filter(|(_, shape)| shape.negative < 0.05 && shape.count * 10 >= most);
+    let prices = shapes.iter().filter(|(_, shape)| {
+        shape.negative < 0.05 && !shape.is_counter && shape.count * 10 >= most
+    });
     let ranked = prices.filter_map(|(column, _)| Some((price_rank(&column.name)?, *column)));
     if let Some((_, price)) = ranked.min_by_key(|(rank, _)| *rank) {
         return Ok((price, Holds::Prices));

@@ -40,6 +40,7 @@ fn the_target_is_the_best_price_or_else_suits_the_first_column() {
         (daily, &["Closetime", "Price", "Close SPY"], "future_return(`Close SPY`, ahead)"),
         (daily, &["Apertura", "Último"], "future_return(Último, ahead)"),
         (daily, &["TSLA", "SPY"], "future_return(TSLA, ahead)"),
+        (monthly, &["D12", "Index"], "future_return(Index, ahead)"),
         (monthly, &["ret"], "future_sum(ret, ahead)"),
         (monthly, &["revenue"], "future(revenue, ahead)"),
     ] {
