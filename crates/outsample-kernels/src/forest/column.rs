@@ -39,6 +39,7 @@ impl Column {
     }
 
     /// Whether a split may fall between two rows.
+    #[inline]
     pub(super) fn separates(&self, lower: u32, upper: u32) -> bool {
         self.values[upper as usize] > self.values[lower as usize] + NEAR
     }

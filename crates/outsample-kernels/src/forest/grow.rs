@@ -106,7 +106,7 @@ impl<'a> Grower<'a> {
         }
         let mut distinct = 0;
         for (list, column) in self.lists.iter_mut().zip(&self.training.columns) {
-            distinct = pick(&column.order, &self.marked, true, list);
+            distinct = pick(&column.order, &self.marked, list);
         }
         distinct
     }
@@ -174,7 +174,7 @@ impl<'a> Grower<'a> {
             return;
         }
         for (at, &row) in self.lists[split.feature][rows.clone()].iter().enumerate() {
-            self.marked[row as usize] = at < split.left_rows;
+            self.marked[row as usize] = (at < split.left_rows) == sides[0];
         }
         let (marked, spare) = (&self.marked[..], &mut self.spare[..rows.len()]);
         for (_, list) in self.lists.iter_mut().enumerate().filter(|it| it.0 != split.feature) {
@@ -189,7 +189,7 @@ impl<'a> Grower<'a> {
                 }
                 list[lefts..].copy_from_slice(&spare[..rights]);
             } else {
-                let count = pick(list, marked, sides[0], spare);
+                let count = pick(list, marked, spare);
                 let start = if sides[0] { 0 } else { split.left_rows };
                 list[start..start + count].copy_from_slice(&spare[..count]);
             }
@@ -197,13 +197,22 @@ impl<'a> Grower<'a> {
     }
 }
 
-/// Copies the rows whose mark is `wanted`, in order, and counts them. A branch on the marks would
+/// Copies the marked rows, in order, and counts them. A branch on the marks would
 /// be mispredicted, so every row is written and the unwanted are overwritten.
-fn pick(rows: &[u32], marked: &[bool], wanted: bool, picked: &mut [u32]) -> usize {
+fn pick(rows: &[u32], marked: &[bool], picked: &mut [u32]) -> usize {
     let mut count = 0;
-    for &row in rows {
+    let (blocks, rest) = rows.as_chunks::<8>();
+    for block in blocks {
+        let (room, mut taken) = (&mut picked[count..count + 8], 0);
+        for &row in block {
+            room[taken] = row;
+            taken += usize::from(marked[row as usize]);
+        }
+        count += taken;
+    }
+    for &row in rest {
         picked[count] = row;
-        count += usize::from(marked[row as usize] == wanted);
+        count += usize::from(marked[row as usize]);
     }
     count
 }

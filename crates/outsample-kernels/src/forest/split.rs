@@ -4,6 +4,8 @@ use super::column::Column;
 
 /// A split must beat the best by this factor, so that rounding never decides between equal ones.
 const CLEARLY: f64 = 1.0 + 1e-11;
+/// How many splits are ruled out at once.
+const BLOCK: usize = 16;
 
 /// A row's part in its node, or the sum of several.
 #[derive(Clone, Copy, Default)]
@@ -48,22 +50,39 @@ impl<'a> Search<'a> {
     /// Tries every split of `rows`, which are the node's, sorted by `column`.
     ///
     /// A split's gain is proportional to excess² / (left weight × right weight). Few beat the bar,
-    /// so the loop neither divides nor looks for ties until one does.
+    /// so whole blocks are passed over, and nothing is divided or checked for ties until one does.
+    #[inline(never)]
     pub(super) fn scan(&mut self, feature: usize, column: &Column, rows: &[u32]) {
         let (masses, weight, mut bar) = (self.masses, self.weight, self.bar);
+        let balance = |left: Mass| left.weight * (weight - left.weight);
         let mut left = Mass::default();
         rows[..self.min_leaf - 1].iter().for_each(|&row| left.add(masses[row as usize]));
-        let candidates = &rows[self.min_leaf - 1..rows.len() - self.min_leaf];
-        for (at, &row) in candidates.iter().enumerate() {
-            left.add(masses[row as usize]);
-            let (square, balance) =
-                (left.excess * left.excess, left.weight * (weight - left.weight));
-            if square > bar * balance {
-                std::hint::cold_path();
-                let left_rows = self.min_leaf + at;
-                if column.separates(row, rows[left_rows]) {
-                    bar = CLEARLY * square / balance;
-                    self.best = Some(Split { feature, left_rows });
+        let (mut left_rows, end) = (self.min_leaf - 1, rows.len() - self.min_leaf);
+        while left_rows < end {
+            let mut stop = end;
+            if let Some(block) = rows[left_rows..end].first_chunk::<BLOCK>() {
+                let (mut after, mut peak) = (left, 0.0);
+                for &row in block {
+                    after.add(masses[row as usize]);
+                    peak = if peak > after.excess.abs() { peak } else { after.excess.abs() };
+                }
+                stop = left_rows + BLOCK;
+                // The balance is concave, so within the block it is least at one end.
+                if peak * peak < bar * balance(left).min(balance(after)) {
+                    (left, left_rows) = (after, stop);
+                    continue;
+                }
+            }
+            for &row in &rows[left_rows..stop] {
+                left.add(masses[row as usize]);
+                left_rows += 1;
+                let square = left.excess * left.excess;
+                if square > bar * balance(left) {
+                    std::hint::cold_path();
+                    if column.separates(row, rows[left_rows]) {
+                        bar = CLEARLY * square / balance(left);
+                        self.best = Some(Split { feature, left_rows });
+                    }
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! The Adam optimiser, with scikit-learn's constants.
 
+use pulp::{Simd, WithSimd};
+
 use super::layers::Parameters;
 
 const MEAN_DECAY: f32 = 0.9;
@@ -30,24 +32,36 @@ impl Adam {
         for ((values, slopes), (means, squares)) in
             parameters.parts_mut().zip(gradient.parts()).zip(moments)
         {
-            pulp::Arch::new().dispatch(
-                #[inline(always)]
-                || update(values, slopes, means, squares, rate as f32),
-            );
+            let update = Update { values, slopes, means, squares, rate: rate as f32 };
+            pulp::Arch::new().dispatch(update);
         }
     }
 }
 
-#[inline(always)]
-fn update(values: &mut [f32], slopes: &[f32], means: &mut [f32], squares: &mut [f32], rate: f32) {
-    let flush = |value: f32| if value.abs() < NEGLIGIBLE { 0.0 } else { value };
-    for ((value, &slope), (mean, square)) in
-        values.iter_mut().zip(slopes).zip(means.iter_mut().zip(squares))
-    {
-        let slope = flush(slope);
-        *mean = flush(MEAN_DECAY * *mean + (1.0 - MEAN_DECAY) * slope);
-        *square = (SQUARE_DECAY * *square + (1.0 - SQUARE_DECAY) * slope * slope)
-            .max(NEGLIGIBLE * NEGLIGIBLE);
-        *value -= rate * *mean / (square.sqrt() + EPSILON);
+struct Update<'a> {
+    values: &'a mut [f32],
+    slopes: &'a [f32],
+    means: &'a mut [f32],
+    squares: &'a mut [f32],
+    rate: f32,
+}
+
+impl WithSimd for Update<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) {
+        let Update { values, slopes, means, squares, rate } = self;
+        let length = values.len();
+        let (slopes, means, squares) =
+            (&slopes[..length], &mut means[..length], &mut squares[..length]);
+        let flush = |value: f32| if value.abs() < NEGLIGIBLE { 0.0 } else { value };
+        for at in 0..length {
+            let slope = flush(slopes[at]);
+            means[at] = flush(MEAN_DECAY * means[at] + (1.0 - MEAN_DECAY) * slope);
+            squares[at] = (SQUARE_DECAY * squares[at] + (1.0 - SQUARE_DECAY) * slope * slope)
+                .max(NEGLIGIBLE * NEGLIGIBLE);
+            values[at] -= rate * means[at] / (squares[at].sqrt() + EPSILON);
+        }
     }
 }

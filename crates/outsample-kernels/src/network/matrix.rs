@@ -1,12 +1,10 @@
 //! Small padded matrices in single precision, and their products.
 //!
 //! Each entry of a product is summed in one order with fused multiply-adds, so every instruction
-//! set gives the same bits.
-
-use std::array::from_fn;
+//! set gives the same bits. What takes a `simd` must be inlined into a `pulp` dispatch.
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
-use pulp::{Arch, Simd, WithSimd};
+use pulp::Simd;
 
 /// Rows are padded to a multiple of the widest register.
 const LINE: usize = 16;
@@ -51,16 +49,72 @@ impl Matrix {
         &mut cast_slice_mut(&mut self.lines)[row * self.stride..][..self.stride]
     }
 
+    /// The first so many rows as registers, and how many of those a row has.
+    #[inline(always)]
+    pub(super) fn registers<S: Simd>(&self, rows: usize) -> (&[S::f32s], usize) {
+        let width = self.stride / S::F32_LANES;
+        (&cast_slice(&self.lines)[..rows * width], width)
+    }
+
+    #[inline(always)]
+    pub(super) fn registers_mut<S: Simd>(&mut self, rows: usize) -> &mut [S::f32s] {
+        &mut cast_slice_mut(&mut self.lines)[..rows * (self.stride / S::F32_LANES)]
+    }
+
+    /// Sets the first rows to those of `other` that `rows` lists.
+    #[inline(always)]
+    pub(super) fn gather(&mut self, other: &Matrix, rows: &[usize]) {
+        let width = self.stride / LINE;
+        for line in 0..width {
+            for (at, row) in rows.iter().enumerate() {
+                self.lines[at * width + line] = other.lines[row * width + line];
+            }
+        }
+    }
+
     /// Sets the first `rows` rows to `left` × `right`, whose shared dimension is `depth`. The rest
     /// of the last tile is overwritten too.
-    pub(super) fn set_product(
+    #[inline(always)]
+    pub(super) fn set_product<S: Simd>(
         &mut self,
+        simd: S,
         rows: usize,
         left: Left<'_>,
         right: &Matrix,
         depth: usize,
     ) {
-        Arch::new().dispatch(Product { out: self, rows, left, right, depth });
+        let (right, width) = right.registers::<S>(depth);
+        let out = self.registers_mut::<S>(rows.next_multiple_of(TILE));
+        for first in (0..rows).step_by(TILE) {
+            for column in 0..width {
+                let mut sums = [simd.splat_f32s(0.0); TILE];
+                match left {
+                    Left::Plain(left) => {
+                        let mut rows: [&[f32]; TILE] = [&[]; TILE];
+                        for (at, row) in rows.iter_mut().enumerate() {
+                            *row = &left.row(first + at)[..depth];
+                        }
+                        for at in 0..depth {
+                            let mut scales = [0.0; TILE];
+                            for row in 0..TILE {
+                                scales[row] = rows[row][at];
+                            }
+                            add_multiples(simd, &mut sums, &scales, right[at * width + column]);
+                        }
+                    }
+                    Left::Transposed(left) => {
+                        let (tiles, stride) = (left.top(depth).as_chunks().0, left.stride / TILE);
+                        for at in 0..depth {
+                            let scales = &tiles[at * stride + first / TILE];
+                            add_multiples(simd, &mut sums, scales, right[at * width + column]);
+                        }
+                    }
+                }
+                for row in 0..TILE {
+                    out[(first + row) * width + column] = sums[row];
+                }
+            }
+        }
     }
 }
 
@@ -71,97 +125,27 @@ pub(super) enum Left<'a> {
     Transposed(&'a Matrix),
 }
 
-struct Product<'a> {
-    out: &'a mut Matrix,
-    rows: usize,
-    left: Left<'a>,
-    right: &'a Matrix,
-    depth: usize,
-}
-
-impl WithSimd for Product<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let Product { out, rows, left, right, depth } = self;
-        let width = right.stride / S::F32_LANES;
-        let right: &[S::f32s] = &cast_slice(&right.lines)[..depth * width];
-        let out: &mut [S::f32s] = cast_slice_mut(&mut out.lines);
-        for first in (0..rows).step_by(TILE) {
-            let out = &mut out[first * width..][..TILE * width];
-            match left {
-                Left::Plain(left) => {
-                    let rows: [&[f32]; TILE] = from_fn(|row| &left.row(first + row)[..depth]);
-                    multiply_tile(
-                        simd,
-                        out,
-                        right,
-                        (width, depth),
-                        #[inline(always)]
-                        |row, at| rows[row][at],
-                    );
-                }
-                Left::Transposed(left) => {
-                    let (tiles, _) = left.top(depth).as_chunks::<TILE>();
-                    let (tiles, stride) = (&tiles[first / TILE..], left.stride / TILE);
-                    multiply_tile(
-                        simd,
-                        out,
-                        right,
-                        (width, depth),
-                        #[inline(always)]
-                        |row, at| tiles[at * stride][row],
-                    );
-                }
-            }
-        }
-    }
-}
-
 #[inline(always)]
-fn multiply_tile<S: Simd>(
-    simd: S,
-    out: &mut [S::f32s],
-    right: &[S::f32s],
-    (width, depth): (usize, usize),
-    left: impl Fn(usize, usize) -> f32,
-) {
-    for column in 0..width {
-        let mut sums = [simd.splat_f32s(0.0); TILE];
-        for at in 0..depth {
-            let factor = right[at * width + column];
-            for (row, sum) in sums.iter_mut().enumerate() {
-                *sum = simd.mul_add_f32s(simd.splat_f32s(left(row, at)), factor, *sum);
-            }
-        }
-        for (row, &sum) in sums.iter().enumerate() {
-            out[row * width + column] = sum;
-        }
+fn add_multiples<S: Simd>(simd: S, sums: &mut [S::f32s; TILE], scales: &[f32; TILE], of: S::f32s) {
+    for row in 0..TILE {
+        sums[row] = simd.mul_add_f32s(simd.splat_f32s(scales[row]), of, sums[row]);
     }
 }
 
-/// Calls `change` on each entry of a padded row and that of `other`, in a way that vectorises.
+/// The sum of the products of whole rows.
 #[inline(always)]
-pub(super) fn combine(row: &mut [f32], other: &[f32], change: impl Fn(f32, f32) -> f32) {
-    for (line, other) in row.as_chunks_mut::<LINE>().0.iter_mut().zip(other.as_chunks::<LINE>().0) {
-        let (mut values, other) = (*line, *other);
-        for lane in 0..LINE {
-            values[lane] = change(values[lane], other[lane]);
-        }
-        *line = values;
+pub(super) fn dot<S: Simd>(simd: S, left: &[S::f32s], right: &[S::f32s]) -> f32 {
+    let (mut line, right) = ([Line::zeroed()], &right[..left.len()]);
+    let sums: &mut [S::f32s] = cast_slice_mut(&mut line);
+    for at in 0..left.len() {
+        let sum = &mut sums[at % (LINE / S::F32_LANES)];
+        *sum = simd.mul_add_f32s(left[at], right[at], *sum);
     }
-}
-
-/// The sum of the products of two padded rows.
-#[inline(always)]
-pub(super) fn dot(left: &[f32], right: &[f32]) -> f32 {
-    let mut sums = [0.0; LINE];
-    for (left, right) in left.as_chunks::<LINE>().0.iter().zip(right.as_chunks::<LINE>().0) {
-        for lane in 0..LINE {
-            sums[lane] = left[lane].mul_add(right[lane], sums[lane]);
+    let [Line(mut sums)] = line;
+    for half in [8, 4, 2, 1] {
+        for lane in 0..half {
+            sums[lane] += sums[lane + half];
         }
     }
-    let [a, b, c, d] = from_fn(|at| (sums[at] + sums[at + 8]) + (sums[at + 4] + sums[at + 12]));
-    (a + c) + (b + d)
+    sums[0]
 }

@@ -4,6 +4,7 @@
 //! The features and the target are standardised first, after which single precision is ample.
 
 mod adam;
+mod batch;
 mod layers;
 mod matrix;
 
@@ -13,8 +14,9 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use crate::extent::{Extent, blank_incomplete};
 use adam::Adam;
-use layers::{Batch, Parameters};
-use matrix::{Matrix, combine};
+use batch::Batch;
+use layers::Parameters;
+use matrix::Matrix;
 
 const BATCH_ROWS: usize = 200;
 /// Training stops after more than `PATIENCE` epochs in a row fail to beat the best loss by this.
@@ -107,10 +109,8 @@ impl Network {
             let mut loss = 0.0;
             for rows in order.chunks(batch_rows) {
                 let (batch, mut actual) = (&mut network.batch, [0.0; BATCH_ROWS]);
-                for (at, &row) in rows.iter().enumerate() {
-                    combine(batch.features_mut().row_mut(at), scores.row(row), |_, score| score);
-                    actual[at] = target[row];
-                }
+                batch.features_mut().gather(&scores, rows);
+                actual.iter_mut().zip(rows).for_each(|(actual, &row)| *actual = target[row]);
                 let (actual, alpha) = (&actual[..rows.len()], settings.alpha as f32);
                 let share = rows.len() as f64 / target.len() as f64;
                 loss += share * batch.loss(&network.parameters, actual, alpha, &mut gradient);
