@@ -4,6 +4,7 @@
 mod faults;
 mod init;
 mod inspect;
+mod learners;
 mod reference;
 mod results;
 mod run;
