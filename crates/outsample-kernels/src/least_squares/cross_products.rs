@@ -6,8 +6,10 @@
 //! *Anchors* are spaced so that every core holds one. A core's cross-products are then the sum of
 //! two *arms*: running sums that start at the anchor and move away from it, backwards and forwards.
 //! Both are taken about a row next to the anchor, which is inside every window that uses them.
+//!
+//! Windows of fewer than eight pairs have no core, and each is summed about its own last row.
 
-use bytemuck::cast_slice_mut;
+use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
@@ -30,7 +32,7 @@ pub(super) struct Group {
     /// How many pairs each window has.
     pub(super) pairs: Lanes,
     /// What was subtracted from each column: zero if there is no intercept.
-    pub(super) shifts: Vec<f64>,
+    pub(super) shifts: Vec<Lanes>,
     /// A packed symmetric matrix. Lanes whose windows pass the last pair hold nonsense.
     pub(super) products: Vec<Lanes>,
 }
@@ -87,14 +89,13 @@ pub(super) struct CrossProducts<'a> {
 }
 
 impl<'a> CrossProducts<'a> {
-    /// `None` if the windows are too short for a group to have a core.
-    pub(super) fn new(pairs: Pairs<'a>, span: Span, intercept: bool) -> Option<Self> {
+    pub(super) fn new(pairs: Pairs<'a>, span: Span, intercept: bool) -> Self {
         const ENDLESS: usize = usize::MAX / 2;
         let length = match span {
             Span::Rolling(length) => length.min(ENDLESS),
             Span::Expanding => ENDLESS,
         };
-        let whole_steps = length.checked_sub(LANES)? / LANES;
+        let whole_steps = length.saturating_sub(LANES) / LANES;
         let order = usize::from(intercept) + pairs.features.len() + 1;
         let mut driver = Self {
             pairs,
@@ -103,14 +104,14 @@ impl<'a> CrossProducts<'a> {
             sum_len: (0..order).map(|row| row / LANES + 1).sum(),
             length,
             anchor_spacing: (whole_steps + 1) * LANES,
-            first_step: length - FRINGE - whole_steps * LANES,
+            first_step: length.saturating_sub(FRINGE) - whole_steps * LANES,
             stages_per_arm: (whole_steps + 1).min(pairs.target.len() / LANES) / STAGE_STEPS,
             checkpoints: Vec::new(),
         };
         if driver.stages_per_arm > 0 {
             driver.checkpoints = driver.sum_stages();
         }
-        Some(driver)
+        driver
     }
 
     /// The group whose first window ends at `first_end`, a multiple of eight within the pairs.
@@ -124,6 +125,23 @@ impl<'a> CrossProducts<'a> {
         cursor: &'c mut Cursor,
     ) -> &'c mut Group {
         let Cursor { group, backward, forward, fringe } = cursor;
+        let (ends, length) = (Lanes::splat(first_end as f64), Lanes::splat(self.length as f64));
+        let ends = simd.add(ends, Lanes::INDEX);
+        group.first_end = first_end;
+        group.pairs = simd.if_less(ends, length, ends, length);
+        group.shifts.resize(order, Lanes::ZERO);
+        group.products.resize(packed(order, 0), Lanes::ZERO);
+        fringe.resize(order, [Lanes::ZERO; FRINGE]);
+        if self.length <= FRINGE {
+            self.load_whole(simd, order, group, fringe);
+            for (row, left) in fringe[..order].iter().enumerate() {
+                for column in 0..row + 1 {
+                    group.products[packed(row, column)] = simd.dot(left, &fringe[column]);
+                }
+            }
+            return group;
+        }
+
         let anchor = first_end - first_end % self.anchor_spacing;
         let forward_steps = (first_end - anchor) / LANES;
         let backward_steps =
@@ -131,28 +149,19 @@ impl<'a> CrossProducts<'a> {
         let after = self.sum(simd, order, Arm { anchor, backward: false }, forward_steps, forward);
         let before =
             self.sum(simd, order, Arm { anchor, backward: true }, backward_steps, backward);
-
-        let (ends, length) = (Lanes::splat(first_end as f64), Lanes::splat(self.length as f64));
-        let ends = simd.add(ends, Lanes::INDEX);
-        group.first_end = first_end;
-        group.pairs = simd.if_less(ends, length, ends, length);
-        group.shifts.resize(order, 0.0);
-        group.products.resize(packed(order, 0), Lanes::ZERO);
-        fringe.resize(order, [Lanes::ZERO; FRINGE]);
         self.load_fringe(simd, order, anchor, group, fringe);
 
         let (matrix, fringe) = (&mut group.products[..packed(order, 0)], &fringe[..order]);
-        let mut core = before.iter().zip(after);
-        for (row, &left) in fringe.iter().enumerate() {
-            let products = matrix[packed(row, 0)..][..=row].chunks_mut(LANES);
-            for ((products, right), (&before, &after)) in
-                products.zip(fringe.chunks(LANES)).zip(&mut core)
-            {
-                let core = simd.add(before, after);
-                for ((product, right), &core) in products.iter_mut().zip(right).zip(&core.0) {
-                    *product = simd.add(simd.dot(&left, right), Lanes::splat(core));
-                }
+        let (before, after) = (cast_slice::<_, f64>(before), cast_slice::<_, f64>(after));
+        let mut start = 0;
+        for row in 0..order {
+            let (left, products) = (fringe[row], &mut matrix[packed(row, 0)..][..row + 1]);
+            let (before, after) = (&before[start..][..row + 1], &after[start..][..row + 1]);
+            for column in 0..row + 1 {
+                let core = Lanes::splat(before[column] + after[column]);
+                products[column] = simd.add(simd.dot(&left, &fringe[column]), core);
             }
+            start += (row / LANES + 1) * LANES;
         }
         group
     }
@@ -180,16 +189,15 @@ impl<'a> CrossProducts<'a> {
         fringe: &mut [[Lanes; FRINGE]],
     ) {
         let first_early = group.first_end.wrapping_sub(self.length);
-        for (column, (slots, shift)) in
-            fringe[..order].iter_mut().zip(&mut group.shifts[..order]).enumerate()
-        {
+        for column in 0..order {
+            let (slots, shift) = (&mut fringe[column], &mut group.shifts[column]);
             let (late, early): ([f64; FRINGE], [f64; FRINGE]);
             if let Some(values) = self.column(column) {
-                *shift = self.shift(values, anchor);
-                late = rows_from(values, group.first_end, *shift);
-                early = rows_from(values, first_early, *shift);
+                *shift = Lanes::splat(self.shift(values, anchor));
+                late = rows_from(values, group.first_end, shift.0[0]);
+                early = rows_from(values, first_early, shift.0[0]);
             } else {
-                *shift = 0.0;
+                *shift = Lanes::ZERO;
                 late = [1.0; FRINGE];
                 early =
                     std::array::from_fn(|slot| f64::from(group.first_end + slot >= self.length));
@@ -197,7 +205,33 @@ impl<'a> CrossProducts<'a> {
             for (slot, lanes) in slots.iter_mut().enumerate() {
                 let (late, early) = (Lanes::splat(late[slot]), Lanes::splat(early[slot]));
                 let values = simd.if_less(Lanes::splat(slot as f64), Lanes::INDEX, late, early);
-                *lanes = simd.sub(values, Lanes::splat(*shift));
+                *lanes = simd.sub(values, *shift);
+            }
+        }
+    }
+
+    /// Loads every row of windows that have no core. Slot `s` holds the row `s` before the last.
+    #[inline(always)]
+    fn load_whole<S: Simd>(
+        &self,
+        simd: S,
+        order: usize,
+        group: &mut Group,
+        fringe: &mut [[Lanes; FRINGE]],
+    ) {
+        for column in 0..order {
+            let (slots, shift) = (&mut fringe[column], &mut group.shifts[column]);
+            *shift = Lanes::ZERO;
+            for (slot, lanes) in slots.iter_mut().enumerate() {
+                *lanes = Lanes::ONE;
+                if let Some(values) = self.column(column) {
+                    *lanes = Lanes(rows_from(values, group.first_end.wrapping_sub(slot + 1), 0.0));
+                    if slot == 0 && self.intercept {
+                        *shift = *lanes;
+                    }
+                }
+                let shifted = simd.sub(*lanes, *shift);
+                *lanes = simd.if_less(Lanes::splat(slot as f64), group.pairs, shifted, Lanes::ZERO);
             }
         }
     }
@@ -247,17 +281,20 @@ impl<'a> CrossProducts<'a> {
             Some(checkpoint) => earlier.copy_from_slice(checkpoint),
             None => earlier.fill(Lanes::ZERO),
         }
-        for rows in stage.rows.chunks_exact(order.div_ceil(LANES)).take(steps) {
+        let width = order.div_ceil(LANES);
+        for step in 0..steps {
+            let rows = &stage.rows[step * width..][..width];
             let later;
             (later, rest) = rest.split_at_mut(self.sum_len);
-            let mut sums = earlier.iter().zip(&mut *later);
+            let mut entry = 0;
             for column in 0..order {
                 let mut left = [Lanes::ZERO; LANES];
-                for (left, row) in left.iter_mut().zip(&rows[column / LANES]) {
-                    *left = Lanes::splat(row.0[column % LANES]);
+                for row in 0..LANES {
+                    left[row] = Lanes::splat(rows[column / LANES][row].0[column % LANES]);
                 }
-                for (right, (&earlier, later)) in rows[..=column / LANES].iter().zip(&mut sums) {
-                    *later = simd.add(earlier, simd.dot(&left, right));
+                for right in &rows[..column / LANES + 1] {
+                    later[entry] = simd.add(earlier[entry], simd.dot(&left, right));
+                    entry += 1;
                 }
             }
             earlier = later;
@@ -285,9 +322,13 @@ impl<'a> CrossProducts<'a> {
                 } else {
                     arm.anchor + (first + step) * LANES
                 };
-                let values = values.map_or(Lanes::ONE.0, |values| rows_from(values, start, shift));
-                for (row, value) in loaded[step * width + column / LANES].iter_mut().zip(values) {
-                    row.0[column % LANES] = value - shift;
+                let values = match values {
+                    Some(values) => rows_from(values, start, shift),
+                    None => Lanes::ONE.0,
+                };
+                let rows = &mut loaded[step * width + column / LANES];
+                for row in 0..LANES {
+                    rows[row].0[column % LANES] = values[row] - shift;
                 }
             }
         }
@@ -326,7 +367,7 @@ impl<'a> CrossProducts<'a> {
 
 /// The values from row `first` on, which may have wrapped below zero, with `absent` outside them.
 #[inline(always)]
-fn rows_from<const N: usize>(values: &[f64], first: usize, absent: f64) -> [f64; N] {
+pub(super) fn rows_from<const N: usize>(values: &[f64], first: usize, absent: f64) -> [f64; N] {
     match values.get(first..).and_then(<[f64]>::first_chunk) {
         Some(&rows) => rows,
         None => {

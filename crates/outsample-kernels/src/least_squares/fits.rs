@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::Detail;
 use super::lanes::Lanes;
-use super::sweep::GroupFits;
 use super::triangle::Basis;
 use super::vector::refill;
 
@@ -15,8 +14,45 @@ pub enum TermState {
     Kept,
     /// Within the window it is a combination of earlier terms.
     Collinear,
-    /// Selection dropped it.
+    /// Selection dropped it, or a penalty made its estimate zero.
     Deselected,
+}
+
+/// What may have dropped terms from a group's fits.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Dropping {
+    #[default]
+    Nothing,
+    Selection,
+    Penalty,
+}
+
+impl Dropping {
+    /// The state of a feature that has this estimate.
+    #[inline(always)]
+    pub(super) fn state(self, estimate: f64) -> TermState {
+        match self {
+            Dropping::Selection if estimate.is_nan() => TermState::Deselected,
+            Dropping::Penalty if estimate.is_nan() => TermState::Collinear,
+            Dropping::Penalty if estimate == 0.0 => TermState::Deselected,
+            _ => TermState::Kept,
+        }
+    }
+}
+
+/// The fits of a group. Vectors have an entry per term.
+#[derive(Default)]
+pub(super) struct GroupFits {
+    /// 1 where a window's fit is accurate, and 0 where it must be left to QR.
+    pub(super) trusted: Lanes,
+    pub(super) dropping: Dropping,
+    pub(super) pairs: Lanes,
+    pub(super) degrees_of_freedom: Lanes,
+    pub(super) estimates: Vec<Lanes>,
+    pub(super) std_errors: Vec<Lanes>,
+    pub(super) t_scores: Vec<Lanes>,
+    pub(super) r2: Lanes,
+    pub(super) residual_variance: Lanes,
 }
 
 /// One fit. Vectors have an entry per term, NaN where it was dropped.
@@ -192,11 +228,10 @@ impl Fits {
         for (term, estimates) in group.estimates.iter().enumerate() {
             let place = term * self.len + index;
             copy(&mut self.estimates, place, estimates);
-            if group.deselected {
-                let states = self.states[place..][..lanes.len()].iter_mut();
-                for (state, estimate) in states.zip(&estimates.0[lanes.clone()]) {
-                    *state =
-                        if estimate.is_nan() { TermState::Deselected } else { TermState::Kept };
+            if group.dropping != Dropping::Nothing && term >= usize::from(intercept) {
+                for lane in lanes.clone() {
+                    self.states[place + lane - lanes.start] =
+                        group.dropping.state(estimates.0[lane]);
                 }
             }
             if self.detailed > 0 {

@@ -1,7 +1,8 @@
 //! Arithmetic on eight numbers at once, whatever the width of the machine's registers.
 //!
 //! No operation mixes lanes and each is correctly rounded, so every instruction set gives the same
-//! bits. Callers must be inlined into a `pulp` dispatch.
+//! bits. Callers must be inlined into a `pulp` dispatch. Their hot loops use indices, because the
+//! compiler often fails to inline `zip` into code for another instruction set.
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use pulp::Simd;
@@ -38,16 +39,6 @@ pub(super) fn packed(row: usize, column: usize) -> usize {
     row * (row + 1) / 2 + column
 }
 
-/// Where each entry of one row of a packed symmetric matrix lies.
-#[inline(always)]
-pub(super) fn packed_row(row: usize) -> impl Iterator<Item = usize> {
-    (0..).scan(packed(row, 0), move |next, column| {
-        let place = *next;
-        *next += if column < row { 1 } else { column + 1 };
-        Some(place)
-    })
-}
-
 /// Defines a method on [`Lanes`] from its effect on one register.
 macro_rules! lanewise {
     ($(#[$doc:meta])* $name:ident($simd:ident, $($operand:ident),+) = $register:expr) => {
@@ -71,6 +62,7 @@ pub(super) trait Arithmetic: Simd {
     lanewise!(mul(self, a, b) = self.mul_f64s(a, b));
     lanewise!(div(self, a, b) = self.div_f64s(a, b));
     lanewise!(neg(self, a) = self.neg_f64s(a));
+    lanewise!(abs(self, a) = self.abs_f64s(a));
     lanewise!(sqrt(self, a) = self.sqrt_f64s(a));
     lanewise!(add_product(self, sum, a, b) = self.mul_add_f64s(a, b, sum));
     lanewise!(sub_product(self, sum, a, b) = self.negate_mul_add_f64s(a, b, sum));
@@ -78,6 +70,10 @@ pub(super) trait Arithmetic: Simd {
         /// `then` where `a < b`, and `otherwise` elsewhere, including where either is NaN.
         if_less(self, a, b, then, otherwise) =
             self.select_f64s(self.less_than_f64s(a, b), then, otherwise)
+    );
+    lanewise!(
+        if_equal(self, a, b, then, otherwise) =
+            self.select_f64s(self.equal_f64s(a, b), then, otherwise)
     );
 
     /// v'Mv, for the leading corner of a packed symmetric M.
@@ -101,25 +97,24 @@ pub(super) trait Arithmetic: Simd {
     #[inline(always)]
     fn sub_outer_products<const N: usize>(
         self,
-        mut matrix: &mut [Lanes],
+        matrix: &mut [Lanes],
         scales: [Lanes; N],
         vectors: &[[Lanes; N]],
         first_row: usize,
     ) {
-        for (row, values) in vectors.iter().enumerate() {
-            let entries;
-            (entries, matrix) = matrix.split_at_mut(row + 1);
+        for row in 0..vectors.len() {
+            let entries = &mut matrix[packed(row, 0)..][..row + 1];
             let mut factors = scales;
-            for (factor, &value) in factors.iter_mut().zip(values) {
-                *factor = self.mul(*factor, value);
+            for place in 0..N {
+                factors[place] = self.mul(factors[place], vectors[row][place]);
             }
             let first = if row < first_row { row } else { 0 };
-            for (entry, others) in entries[first..].iter_mut().zip(&vectors[first..]) {
-                let mut rest = *entry;
-                for (&factor, &other) in factors.iter().zip(others) {
-                    rest = self.sub_product(rest, factor, other);
+            for column in first..row + 1 {
+                let mut rest = entries[column];
+                for place in 0..N {
+                    rest = self.sub_product(rest, factors[place], vectors[column][place]);
                 }
-                *entry = rest;
+                entries[column] = rest;
             }
         }
     }

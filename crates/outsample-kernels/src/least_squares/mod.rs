@@ -1,27 +1,33 @@
 //! Least squares over sliding windows.
 //!
 //! [`fit_qr`] makes one fit. [`SlidingOls`] fits many windows of the same pairs, and
-//! [`rolling_ols`] spreads that over threads. `docs/numerics.md` describes the methods.
+//! [`rolling_ols`] spreads that over threads. [`SlidingPenalized`] adds a ridge or lasso penalty.
+//! `docs/numerics.md` describes the methods.
 //!
 //! Terms are numbered with the intercept first, if there is one, and then the features.
+
+#![allow(clippy::needless_range_loop, reason = "see `lanes`")]
 
 mod cross_products;
 mod factor_tree;
 mod fits;
 mod lanes;
 mod newey_west;
+mod penalized;
 mod qr;
 mod rolling_ols;
 mod sandwich;
 mod settings;
 mod sliding;
 mod sweep;
+mod tableau;
 mod triangle;
 mod vector;
 
 use std::ops::Range;
 
 pub use fits::{Fits, OlsFit, TermState};
+pub use penalized::{Penalty, SlidingPenalized};
 pub use qr::fit_qr;
 pub use rolling_ols::{RollingOls, rolling_ols};
 pub use settings::{Detail, Errors, OlsSettings, Selection};
@@ -47,10 +53,9 @@ impl<'a> Pairs<'a> {
 #[derive(Default)]
 pub struct Workspace {
     cursor: cross_products::Cursor,
-    sweep: sweep::SweepSolver,
+    solvers: sliding::Solvers,
     /// Which of a call's fits are left to QR.
     hard: Vec<usize>,
     factors: factor_tree::Factors,
-    qr: qr::QrSolver,
     fit: OlsFit,
 }

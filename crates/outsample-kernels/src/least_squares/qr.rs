@@ -26,7 +26,8 @@ pub fn fit_qr(pairs: Pairs, settings: &OlsSettings, workspace: &mut Workspace) -
     let rows = 0..pairs.target.len();
     let triangle = workspace.factors.fresh(pairs, rows.clone(), settings.intercept);
     let mut fit = OlsFit::default();
-    workspace.qr.solve(&Problem { pairs, rows, settings, triangle }, Detail::Full, &mut fit);
+    let problem = Problem { pairs, rows, triangle };
+    workspace.solvers.qr.solve(&problem, settings, Detail::Full, &mut fit);
     fit
 }
 
@@ -34,7 +35,6 @@ pub fn fit_qr(pairs: Pairs, settings: &OlsSettings, workspace: &mut Workspace) -
 pub(super) struct Problem<'a> {
     pub(super) pairs: Pairs<'a>,
     pub(super) rows: Range<usize>,
-    pub(super) settings: &'a OlsSettings,
     pub(super) triangle: &'a Triangle,
 }
 
@@ -52,30 +52,35 @@ pub(super) struct QrSolver {
 }
 
 impl QrSolver {
-    pub(super) fn solve(&mut self, problem: &Problem, detail: Detail, fit: &mut OlsFit) {
+    pub(super) fn solve(
+        &mut self,
+        problem: &Problem,
+        settings: &OlsSettings,
+        detail: Detail,
+        fit: &mut OlsFit,
+    ) {
         let terms = problem.triangle.order() - 1;
         refill(&mut fit.states, terms, TermState::Kept);
-        self.load(problem, &mut fit.basis);
+        self.load(problem.triangle, settings, &mut fit.basis);
         self.drop_collinear(problem.rows.len(), fit);
         self.back_substitute(fit.basis.kept.len());
-        if problem.settings.selection != Selection::None {
-            while let Some(place) = self.weakest(problem, &mut fit.basis) {
+        if settings.selection != Selection::None {
+            while let Some(place) = self.weakest(problem, settings, &mut fit.basis) {
                 fit.states[self.remove(place, &mut fit.basis)] = TermState::Deselected;
                 self.back_substitute(fit.basis.kept.len());
             }
         }
         self.write_estimates(fit);
         if detail > Detail::Estimates {
-            self.write_statistics(problem, fit);
+            self.write_statistics(problem, settings, fit);
         }
     }
 
-    fn load(&mut self, problem: &Problem, basis: &mut Basis) {
-        let triangle = problem.triangle;
+    fn load(&mut self, triangle: &Triangle, settings: &OlsSettings, basis: &mut Basis) {
         self.order = triangle.order();
         self.factor.clear();
         self.noise.clear();
-        basis.first_feature = problem.settings.first_feature();
+        basis.first_feature = settings.first_feature();
         basis.kept.clear();
         basis.kept.extend(0..self.order - 1);
         triangle.shifts().clone_into(&mut basis.shifts);
@@ -161,8 +166,13 @@ impl QrSolver {
     }
 
     /// The place of the term that selection drops next.
-    fn weakest(&mut self, problem: &Problem, basis: &mut Basis) -> Option<usize> {
-        let Problem { pairs, rows, settings, .. } = problem;
+    fn weakest(
+        &mut self,
+        problem: &Problem,
+        settings: &OlsSettings,
+        basis: &mut Basis,
+    ) -> Option<usize> {
+        let Problem { pairs, rows, .. } = problem;
         let freedom = (rows.len() - basis.kept.len()) as f64;
         if freedom == 0.0 {
             return None;
@@ -210,8 +220,8 @@ impl QrSolver {
         }
     }
 
-    fn write_statistics(&mut self, problem: &Problem, fit: &mut OlsFit) {
-        let Problem { pairs, rows, settings, .. } = problem;
+    fn write_statistics(&mut self, problem: &Problem, settings: &OlsSettings, fit: &mut OlsFit) {
+        let Problem { pairs, rows, .. } = problem;
         let (kept, target) = (fit.basis.kept.len(), self.order - 1);
         let target_scale = fit.basis.scales[target];
         fit.degrees_of_freedom = rows.len() - kept;

@@ -4,7 +4,7 @@
 use pulp::Simd;
 
 use super::Pairs;
-use super::cross_products::Group;
+use super::cross_products::{Group, rows_from};
 use super::lanes::{Arithmetic, LANES, Lanes, packed};
 use super::vector::refill;
 
@@ -20,7 +20,8 @@ pub(super) struct Sandwich {
     moving_sums: Vec<[Lanes; BATCH]>,
     /// For each term, a ring of its latest scores.
     recent: Vec<Lanes>,
-    values: Vec<[f64; BATCH]>,
+    /// For each term and the target, a batch of shifted rows: zero in the windows that lack them.
+    values: Vec<[Lanes; BATCH]>,
 }
 
 impl Sandwich {
@@ -35,26 +36,20 @@ impl Sandwich {
         lags: usize,
     ) {
         let terms = slopes.len();
-        let ends = simd.add(Lanes::splat(group.first_end as f64), Lanes::INDEX);
-        let starts = simd.sub(ends, group.pairs);
-        let rows = starts.0[0] as usize..group.first_end + LANES;
+        let rows = group.first_end - group.pairs.0[0] as usize..group.first_end + LANES;
         let ring = lags.min(rows.len()) + 1;
         self.width = lags as f64 + 1.0;
         refill(&mut self.middle, packed(terms, 0), Lanes::ZERO);
         refill(&mut self.moving_sums, terms, [Lanes::ZERO; BATCH]);
         refill(&mut self.recent, terms * ring, Lanes::ZERO);
-        refill(&mut self.values, terms + 1, [1.0; BATCH]);
+        refill(&mut self.values, terms + 1, [Lanes::ONE; BATCH]);
         for first in (rows.start..rows.end + ring).step_by(BATCH) {
-            self.load(group, pairs, first);
-            let mut residuals = [Lanes::ZERO; BATCH];
-            for (row, residual) in residuals.iter_mut().enumerate() {
-                let mut left = Lanes::splat(self.values[terms][row]);
-                for (&slope, values) in slopes.iter().zip(&self.values) {
-                    left = simd.sub_product(left, slope, Lanes::splat(values[row]));
+            self.load(simd, group, pairs, first);
+            let mut residuals = self.values[terms];
+            for (&slope, values) in slopes.iter().zip(&self.values) {
+                for (residual, &value) in residuals.iter_mut().zip(values) {
+                    *residual = simd.sub_product(*residual, slope, value);
                 }
-                let row = Lanes::splat((first + row) as f64);
-                left = simd.if_less(row, starts, Lanes::ZERO, left);
-                *residual = simd.if_less(row, ends, left, Lanes::ZERO);
             }
             let rings = self.recent.chunks_exact_mut(ring);
             let first_place = (first - rows.start) % ring;
@@ -62,7 +57,7 @@ impl Sandwich {
             {
                 let (mut sum, mut place) = (sums[BATCH - 1], first_place);
                 for row in 0..BATCH {
-                    let score = simd.mul(residuals[row], Lanes::splat(values[row]));
+                    let score = simd.mul(residuals[row], values[row]);
                     let departing = std::mem::replace(&mut recent[place], score);
                     sum = simd.add(sum, simd.sub(score, departing));
                     sums[row] = sum;
@@ -86,16 +81,25 @@ impl Sandwich {
         simd.if_less(variance, Lanes::ZERO, Lanes::ZERO, variance)
     }
 
-    /// Loads a batch of shifted rows. Each is finite, so that a zero residual silences it in the
-    /// windows that it lies outside.
     #[inline(always)]
-    fn load(&mut self, group: &Group, pairs: Pairs, first: usize) {
-        let len = pairs.target.len();
+    fn load<S: Simd>(&mut self, simd: S, group: &Group, pairs: Pairs, first: usize) {
+        let ends = simd.add(Lanes::splat(group.first_end as f64), Lanes::INDEX);
+        let starts = simd.sub(ends, group.pairs);
+        let mut inside = [Lanes::ZERO; BATCH];
+        for (row, inside) in (first..).zip(&mut inside) {
+            let row = Lanes::splat(row as f64);
+            let before_end = simd.if_less(row, ends, Lanes::ONE, Lanes::ZERO);
+            *inside = simd.if_less(row, starts, Lanes::ZERO, before_end);
+        }
+        // The intercept's column, which a feature overwrites if there is no intercept.
+        self.values[0] = inside;
         let intercept = self.values.len() - 1 - pairs.features.len();
         let places = self.values.iter_mut().zip(&group.shifts).skip(intercept);
-        for ((place, shift), values) in places.zip(pairs.columns(first.min(len)..len)) {
-            for (place, value) in place.iter_mut().zip(values) {
-                *place = (value - shift).clamp(f64::MIN, f64::MAX);
+        for ((places, &shift), values) in places.zip(pairs.columns(0..pairs.target.len())) {
+            let values: [f64; BATCH] = rows_from(values, first, 0.0);
+            for row in 0..BATCH {
+                let shifted = simd.sub(Lanes::splat(values[row]), shift);
+                places[row] = simd.if_less(Lanes::ZERO, inside[row], shifted, Lanes::ZERO);
             }
         }
     }

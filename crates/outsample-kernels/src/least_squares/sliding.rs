@@ -1,12 +1,15 @@
-//! Ordinary least squares on many windows of the same pairs: the fast path, and QR where it fails.
+//! Fits many windows of the same pairs: the fast path, and QR where it fails.
 
 use pulp::{Simd, WithSimd};
 
-use super::cross_products::CrossProducts;
+use super::cross_products::{CrossProducts, Group};
 use super::factor_tree::FactorTree;
+use super::fits::GroupFits;
 use super::lanes::{Arithmetic, LANES, Lanes};
-use super::qr::Problem;
-use super::{Detail, Fits, OlsSettings, Pairs, Workspace};
+use super::penalized::{ActiveSet, PenalizedSolver};
+use super::qr::{Problem, QrSolver};
+use super::sweep::SweepSolver;
+use super::{Detail, Fits, OlsFit, OlsSettings, Pairs, Workspace};
 use crate::Span;
 
 /// Fits windows of one set of pairs. Threads can share it.
@@ -26,19 +29,15 @@ use crate::Span;
 /// assert!((slopes[0] - 1.0).abs() < 1e-12 && (slopes[1] - 3.0).abs() < 1e-12);
 /// ```
 pub struct SlidingOls<'a> {
-    pairs: Pairs<'a>,
-    span: Span,
+    windows: Sliding<'a>,
     settings: &'a OlsSettings,
-    driver: Option<CrossProducts<'a>>,
-    tree: FactorTree<'a>,
 }
 
 impl<'a> SlidingOls<'a> {
     /// Prepares to fit windows of `pairs` that reach back by `span`. For long windows this reads
     /// all the pairs, on rayon's threads if there are many.
     pub fn new(pairs: Pairs<'a>, span: Span, settings: &'a OlsSettings) -> Self {
-        let driver = CrossProducts::new(pairs, span, settings.intercept);
-        Self { pairs, span, settings, driver, tree: FactorTree::new(pairs, settings.intercept) }
+        Self { windows: Sliding::new(pairs, span, settings.intercept), settings }
     }
 
     /// Replaces `fits` with a fit on the pairs `span.start(end)..end` for each of `ends`, which
@@ -47,81 +46,210 @@ impl<'a> SlidingOls<'a> {
     /// # Panics
     /// If an end is greater than the number of pairs.
     pub fn fit(&self, ends: &[usize], detail: Detail, workspace: &mut Workspace, fits: &mut Fits) {
+        if *self.settings == OlsSettings::default() {
+            self.windows.fit(&Plain, ends, detail, workspace, fits);
+        } else {
+            self.windows.fit(self.settings, ends, detail, workspace, fits);
+        }
+    }
+}
+
+/// Every estimator's scratch space.
+#[derive(Default)]
+pub(super) struct Solvers {
+    sweep: SweepSolver,
+    pub(super) qr: QrSolver,
+    pub(super) penalized: PenalizedSolver,
+    pub(super) active_set: ActiveSet,
+}
+
+/// A way to fit a window: quickly from its cross-products, or accurately from its factor R.
+pub(super) trait Estimator {
+    /// Whether each small number of terms, for which loops cost more than arithmetic, has its own code.
+    const UNROLLED: bool = false;
+
+    /// May use up the group's cross-products. `terms` is passed so that a constant can unroll loops.
+    fn solve_group<'s, S: Simd>(
+        &self,
+        simd: S,
+        terms: usize,
+        group: &mut Group,
+        pairs: Pairs,
+        detail: Detail,
+        solvers: &'s mut Solvers,
+    ) -> &'s GroupFits;
+
+    fn solve_window(
+        &self,
+        problem: &Problem,
+        detail: Detail,
+        solvers: &mut Solvers,
+        fit: &mut OlsFit,
+    );
+}
+
+impl Estimator for OlsSettings {
+    #[inline(always)]
+    fn solve_group<'s, S: Simd>(
+        &self,
+        simd: S,
+        terms: usize,
+        group: &mut Group,
+        pairs: Pairs,
+        detail: Detail,
+        solvers: &'s mut Solvers,
+    ) -> &'s GroupFits {
+        solvers.sweep.solve(simd, terms, group, pairs, self, detail)
+    }
+
+    fn solve_window(
+        &self,
+        problem: &Problem,
+        detail: Detail,
+        solvers: &mut Solvers,
+        fit: &mut OlsFit,
+    ) {
+        solvers.qr.solve(problem, self, detail, fit);
+    }
+}
+
+/// The default settings as constants, which leaves so little code that it is worth unrolling.
+struct Plain;
+
+impl Estimator for Plain {
+    const UNROLLED: bool = true;
+
+    #[inline(always)]
+    fn solve_group<'s, S: Simd>(
+        &self,
+        simd: S,
+        terms: usize,
+        group: &mut Group,
+        pairs: Pairs,
+        detail: Detail,
+        solvers: &'s mut Solvers,
+    ) -> &'s GroupFits {
+        solvers.sweep.solve(simd, terms, group, pairs, &OlsSettings::default(), detail)
+    }
+
+    fn solve_window(
+        &self,
+        problem: &Problem,
+        detail: Detail,
+        solvers: &mut Solvers,
+        fit: &mut OlsFit,
+    ) {
+        solvers.qr.solve(problem, &OlsSettings::default(), detail, fit);
+    }
+}
+
+/// The windows of one set of pairs, for any [`Estimator`].
+pub(super) struct Sliding<'a> {
+    pairs: Pairs<'a>,
+    span: Span,
+    intercept: bool,
+    driver: CrossProducts<'a>,
+    tree: FactorTree<'a>,
+}
+
+impl<'a> Sliding<'a> {
+    pub(super) fn new(pairs: Pairs<'a>, span: Span, intercept: bool) -> Self {
+        let driver = CrossProducts::new(pairs, span, intercept);
+        Self { pairs, span, intercept, driver, tree: FactorTree::new(pairs, intercept) }
+    }
+
+    pub(super) fn fit(
+        &self,
+        estimator: &impl Estimator,
+        ends: &[usize],
+        detail: Detail,
+        workspace: &mut Workspace,
+        fits: &mut Fits,
+    ) {
         assert!(
             ends.iter().all(|&end| end <= self.pairs.target.len()),
             "a window passes the pairs"
         );
         fits.reset(ends.len(), self.terms(), detail);
         workspace.hard.clear();
-        match &self.driver {
-            Some(driver) if !self.pairs.target.is_empty() => {
-                let pass = FastPass { sliding: self, driver, ends, detail, workspace, fits };
-                pulp::Arch::new().dispatch(pass);
-            }
-            _ => workspace.hard.extend(0..ends.len()),
+        if self.pairs.target.is_empty() {
+            workspace.hard.extend(0..ends.len());
+        } else {
+            let pass = FastPass { sliding: self, estimator, ends, detail, workspace, fits };
+            pulp::Arch::new().dispatch(pass);
         }
         workspace.factors.forget();
         for &index in &workspace.hard {
             let rows = self.span.start(ends[index])..ends[index];
             let triangle = self.tree.factor(rows.clone(), &mut workspace.factors);
-            let problem = Problem { pairs: self.pairs, rows, settings: self.settings, triangle };
-            workspace.qr.solve(&problem, detail, &mut workspace.fit);
+            let problem = Problem { pairs: self.pairs, rows, triangle };
+            estimator.solve_window(&problem, detail, &mut workspace.solvers, &mut workspace.fit);
             fits.write_qr(index, &workspace.fit);
         }
     }
 
     fn terms(&self) -> usize {
-        self.settings.first_feature() + self.pairs.features.len()
+        usize::from(self.intercept) + self.pairs.features.len()
     }
 }
 
 /// Writes the fits that the fast path can be trusted with, and lists the others as hard.
-struct FastPass<'a> {
-    sliding: &'a SlidingOls<'a>,
-    driver: &'a CrossProducts<'a>,
+struct FastPass<'a, E> {
+    sliding: &'a Sliding<'a>,
+    estimator: &'a E,
     ends: &'a [usize],
     detail: Detail,
     workspace: &'a mut Workspace,
     fits: &'a mut Fits,
 }
 
-impl WithSimd for FastPass<'_> {
+impl<E: Estimator> WithSimd for FastPass<'_, E> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        // With a line to fit, loops would cost more than arithmetic, so that case has its own code.
-        match self.sliding.terms() {
-            2 => self.run(simd, 2),
-            terms => self.run(simd, terms),
+        let terms = self.sliding.terms();
+        // Unrolling is slow to compile, so it is left to optimised builds.
+        if const { E::UNROLLED && S::F64_LANES > 1 && !cfg!(debug_assertions) } {
+            match terms {
+                2 => return self.run(simd, 2),
+                3 => return self.run(simd, 3),
+                4 => return self.run(simd, 4),
+                5 => return self.run(simd, 5),
+                6 => return self.run(simd, 6),
+                7 => return self.run(simd, 7),
+                _ => {}
+            }
         }
+        self.run(simd, terms)
     }
 }
 
-impl FastPass<'_> {
+impl<E: Estimator> FastPass<'_, E> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S, terms: usize) {
-        let Self { sliding, driver, ends, detail, workspace, fits } = self;
-        let SlidingOls { pairs, settings, .. } = *sliding;
+        let Self { sliding, estimator, ends, detail, workspace, fits } = self;
+        let Sliding { pairs, intercept, ref driver, .. } = *sliding;
         workspace.cursor.forget();
         let mut index = 0;
         while let Some(&first) = ends.get(index) {
             let first_end = first / LANES * LANES;
             let group = driver.group(simd, terms + 1, first_end, &mut workspace.cursor);
-            let solved = workspace.sweep.solve(simd, terms, group, pairs, settings, detail);
+            let solved =
+                estimator.solve_group(simd, terms, group, pairs, detail, &mut workspace.solvers);
             let whole_group = ends[index..].first_chunk::<LANES>().is_some_and(|ends| {
-                ends.iter().zip(first_end..).fold(true, |all, (&end, next)| all & (end == next))
+                (0..LANES).fold(true, |all, lane| all & (ends[lane] == first_end + lane))
             });
             if whole_group && simd.sub(Lanes::ONE, solved.trusted).is_zero() {
                 // A constant range lets each copy be a single store.
-                fits.write_lanes(index, solved, 0..LANES, settings.intercept);
+                fits.write_lanes(index, solved, 0..LANES, intercept);
                 index += LANES;
                 continue;
             }
             for end in ends[index..].iter().take_while(|&end| end / LANES == first / LANES) {
                 let lane = end % LANES;
                 if solved.trusted.0[lane] > 0.0 {
-                    fits.write_lanes(index, solved, lane..lane + 1, settings.intercept);
+                    fits.write_lanes(index, solved, lane..lane + 1, intercept);
                 } else {
                     workspace.hard.push(index);
                 }

@@ -3,6 +3,7 @@
 mod agreement;
 mod awkward;
 mod nist;
+mod penalized;
 mod repeatable;
 mod textbook;
 
