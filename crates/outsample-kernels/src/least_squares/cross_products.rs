@@ -15,6 +15,7 @@ use rayon::prelude::*;
 
 use super::Pairs;
 use super::lanes::{Arithmetic, LANES, Lanes, packed};
+use super::vector::make_room;
 use crate::Span;
 
 /// An arm advances by steps of eight rows, and has a shared checkpoint after each so many steps.
@@ -129,9 +130,9 @@ impl<'a> CrossProducts<'a> {
         let ends = simd.add(ends, Lanes::INDEX);
         group.first_end = first_end;
         group.pairs = simd.if_less(ends, length, ends, length);
-        group.shifts.resize(order, Lanes::ZERO);
-        group.products.resize(packed(order, 0), Lanes::ZERO);
-        fringe.resize(order, [Lanes::ZERO; FRINGE]);
+        make_room(&mut group.shifts, order);
+        make_room(&mut group.products, packed(order, 0));
+        make_room(fringe, order);
         if self.length <= FRINGE {
             self.load_whole(simd, order, group, fringe);
             for (row, left) in fringe[..order].iter().enumerate() {

@@ -116,6 +116,11 @@ pub(super) fn defined(value: f64) -> f64 {
     if value.is_finite() { value } else { f64::NAN }
 }
 
+#[inline(always)]
+fn copy(to: &mut [f64], place: usize, from: &Lanes, lanes: &Range<usize>) {
+    to[place..][..lanes.end - lanes.start].copy_from_slice(&from.0[lanes.start..lanes.end]);
+}
+
 /// Many fits, as one slice per term or statistic with an entry per fit.
 ///
 /// Values are as in [`OlsFit`]. The slices that the [`Detail`] left out are empty.
@@ -222,12 +227,9 @@ impl Fits {
         lanes: Range<usize>,
         intercept: bool,
     ) {
-        let copy = |to: &mut [f64], place: usize, from: &Lanes| {
-            to[place..][..lanes.len()].copy_from_slice(&from.0[lanes.clone()]);
-        };
         for (term, estimates) in group.estimates.iter().enumerate() {
             let place = term * self.len + index;
-            copy(&mut self.estimates, place, estimates);
+            copy(&mut self.estimates, place, estimates, &lanes);
             if group.dropping != Dropping::Nothing && term >= usize::from(intercept) {
                 for lane in lanes.clone() {
                     self.states[place + lane - lanes.start] =
@@ -235,13 +237,13 @@ impl Fits {
                 }
             }
             if self.detailed > 0 {
-                copy(&mut self.std_errors, place, &group.std_errors[term]);
-                copy(&mut self.t_scores, place, &group.t_scores[term]);
+                copy(&mut self.std_errors, place, &group.std_errors[term], &lanes);
+                copy(&mut self.t_scores, place, &group.t_scores[term], &lanes);
             }
         }
         if self.detailed > 0 {
-            copy(&mut self.r2, index, &group.r2);
-            copy(&mut self.residual_variance, index, &group.residual_variance);
+            copy(&mut self.r2, index, &group.r2, &lanes);
+            copy(&mut self.residual_variance, index, &group.residual_variance, &lanes);
         }
         if !self.aic.is_empty() {
             for (index, lane) in (index..).zip(lanes) {

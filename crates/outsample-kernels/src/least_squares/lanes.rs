@@ -61,8 +61,9 @@ pub(super) trait Arithmetic: Simd {
     lanewise!(sub(self, a, b) = self.sub_f64s(a, b));
     lanewise!(mul(self, a, b) = self.mul_f64s(a, b));
     lanewise!(div(self, a, b) = self.div_f64s(a, b));
-    lanewise!(neg(self, a) = self.neg_f64s(a));
-    lanewise!(abs(self, a) = self.abs_f64s(a));
+    // pulp's own `neg` and `abs` are not always inlined, and a call costs many times the operation.
+    lanewise!(neg(self, a) = self.mul_f64s(a, self.splat_f64s(-1.0)));
+    lanewise!(abs(self, a) = self.max_f64s(a, self.mul_f64s(a, self.splat_f64s(-1.0))));
     lanewise!(sqrt(self, a) = self.sqrt_f64s(a));
     lanewise!(add_product(self, sum, a, b) = self.mul_add_f64s(a, b, sum));
     lanewise!(sub_product(self, sum, a, b) = self.negate_mul_add_f64s(a, b, sum));

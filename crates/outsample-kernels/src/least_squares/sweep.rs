@@ -8,6 +8,7 @@ use super::lanes::{Arithmetic, Lanes, packed};
 use super::qr::COLLINEAR;
 use super::sandwich::Sandwich;
 use super::tableau::{LARGEST_SQUARES, MOST_MAGNIFICATION, Tableau};
+use super::vector::make_room;
 use super::{Detail, Errors, OlsSettings, Pairs, Selection};
 
 /// The most for the product of the two magnifications, whose root is that of the fitted values.
@@ -46,12 +47,12 @@ impl SweepSolver {
     ) -> &GroupFits {
         self.terms = terms;
         self.tableau.reset(terms, Lanes::ONE);
-        self.column.resize(terms + 1, Lanes::ZERO);
+        make_room(&mut self.column, terms + 1);
         self.fits.trusted = Lanes::ONE;
         self.fits.pairs = group.pairs;
         self.fits.degrees_of_freedom = simd.sub(group.pairs, Lanes::splat(terms as f64));
-        self.squares.resize(terms + 1, Lanes::ZERO);
-        self.at_zero.resize(terms + 1, Lanes::ZERO);
+        make_room(&mut self.squares, terms + 1);
+        make_room(&mut self.at_zero, terms + 1);
         for column in 0..terms + 1 {
             self.squares[column] = group.products[packed(column, column)];
             self.at_zero[column] =
@@ -212,7 +213,7 @@ impl SweepSolver {
         group: &Group,
         settings: &OlsSettings,
     ) {
-        self.fits.estimates.resize(terms, Lanes::ZERO);
+        make_room(&mut self.fits.estimates, terms);
         let slopes = &self.tableau.matrix[packed(terms, 0)..][..terms];
         let mut unshift = group.shifts[terms];
         for (term, &slope) in slopes.iter().enumerate() {
@@ -239,8 +240,8 @@ impl SweepSolver {
             Errors::NeweyWest { lags } => Some(lags),
         };
         self.estimate_noise(simd, group, pairs, lags);
-        self.fits.std_errors.resize(terms, Lanes::ZERO);
-        self.fits.t_scores.resize(terms, Lanes::ZERO);
+        make_room(&mut self.fits.std_errors, terms);
+        make_room(&mut self.fits.t_scores, terms);
         for term in 0..terms {
             let variance = if term < settings.first_feature() {
                 self.intercept_variance(simd, lags.is_some())

@@ -7,7 +7,7 @@
 use pulp::Simd;
 
 use super::lanes::{Arithmetic, Lanes, packed};
-use super::vector::refill;
+use super::vector::make_room;
 
 /// The most that a window may magnify the rounding of its cross-products and still be trusted.
 pub(super) const MOST_MAGNIFICATION: f64 = 1e6;
@@ -40,9 +40,12 @@ impl Tableau {
     /// Makes room for `terms`, which all start as `kept`.
     #[inline(always)]
     pub(super) fn reset(&mut self, terms: usize, kept: Lanes) {
-        refill(&mut self.kept, terms, kept);
-        self.exchanged.resize(terms + 1, Lanes::ZERO);
-        self.pivot_rows.resize(BLOCK * (terms + 1), Lanes::ZERO);
+        make_room(&mut self.kept, terms);
+        for term in 0..terms {
+            self.kept[term] = kept;
+        }
+        make_room(&mut self.exchanged, terms + 1);
+        make_room(&mut self.pivot_rows, BLOCK * (terms + 1));
     }
 
     /// Sweeps the kept terms, and leaves zeros in the rows and columns of the others. Of the

@@ -47,6 +47,14 @@ pub(super) fn unit_scale(size: f64) -> f64 {
     f64::from_bits((2046 - exponent) << 52)
 }
 
+/// Makes `buffer` hold `len` values, whichever they are, without a call if it already does.
+#[inline(always)]
+pub(super) fn make_room<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) {
+    if buffer.len() != len {
+        buffer.resize(len, T::default());
+    }
+}
+
 /// Makes `buffer` hold `len` copies of `value`, keeping its allocation.
 pub(super) fn refill<T: Clone>(buffer: &mut Vec<T>, len: usize, value: T) {
     buffer.clear();

@@ -92,8 +92,8 @@ impl<S: Simd> Lanes<S> {
 
     #[inline(always)]
     pub(super) fn finite_or(self, fallback: f64) -> Self {
-        let size = self.with(self.simd.abs_f64s(self.values));
-        size.if_below(self.constant(f64::INFINITY), self, self.constant(fallback))
+        // Zero times an infinity is NaN. pulp's `abs` would do too, but is not always inlined.
+        (self * 0.0).if_below(self.constant(1.0), self, self.constant(fallback))
     }
 }
 
