@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
-use outsample::Output;
+use outsample::{Output, Plan};
 use outsample_io::{Format, Wanted};
 
 use crate::keys::KeyFlags;
@@ -141,6 +141,7 @@ pub(crate) enum Written {
     Summary,
     Forecasts,
     Coefficients,
+    Entities,
     None,
 }
 
@@ -149,10 +150,16 @@ impl SharedArgs {
         self.write.is_empty() || self.write.contains(&what)
     }
 
-    pub(crate) fn wanted(&self) -> Wanted {
+    pub(crate) fn wanted(&self, plan: &Plan) -> Wanted {
         let wanted = |output: &Output| match output {
-            Output::Forecasts | Output::Fitted => self.writes(Written::Forecasts),
-            Output::Coefficients | Output::Fits => self.writes(Written::Coefficients),
+            _ if !output.applies_to(plan) => false,
+            Output::Forecasts | Output::Fitted | Output::Strategies | Output::FittedStrategies => {
+                self.writes(Written::Forecasts)
+            }
+            Output::Coefficients | Output::Fits | Output::Regressions => {
+                self.writes(Written::Coefficients)
+            }
+            Output::Entities => self.writes(Written::Entities),
         };
         let outputs = Output::ALL.into_iter().filter(wanted).collect();
         Wanted { summary: self.writes(Written::Summary), outputs, format: self.format }

@@ -19,7 +19,7 @@ pub(crate) fn run(args: &RunArgs) -> Result<()> {
     let named_after = args.study.as_ref().unwrap_or(&inputs[0]);
     let out =
         args.shared.out.clone().unwrap_or_else(|| Path::new("results").join(name(named_after)));
-    let mut files = ResultFolder::new(&out, args.shared.wanted(), &inputs)?;
+    let mut files = ResultFolder::new(&out, args.shared.wanted(&plan), &inputs)?;
     let summary = progress::with_bar("Backtesting", |progress| {
         outsample::run(&plan, &tables, &mut files, progress)
     })?;

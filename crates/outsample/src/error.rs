@@ -31,11 +31,19 @@ struct Details {
     place: Option<String>,
     quote: Option<String>,
     mend: Option<String>,
+    is_shortage: bool,
 }
 
 impl Error {
     fn new(kind: ErrorKind, cause: String) -> Self {
-        Error(Box::new(Details { kind, cause, place: None, quote: None, mend: None }))
+        Error(Box::new(Details {
+            kind,
+            cause,
+            place: None,
+            quote: None,
+            mend: None,
+            is_shortage: false,
+        }))
     }
 
     /// A fault in the study.
@@ -46,6 +54,16 @@ impl Error {
     /// A fault in the data.
     pub fn input(cause: impl Into<String>) -> Self {
         Self::new(ErrorKind::Input, cause.into())
+    }
+
+    /// Too little data for one entity. A panel skips it and goes on.
+    pub(crate) fn shortage(cause: impl Into<String>) -> Self {
+        Self::input(cause).into_shortage()
+    }
+
+    pub(crate) fn into_shortage(mut self) -> Self {
+        self.0.is_shortage = true;
+        self
     }
 
     /// A fault in neither the study nor the data.
@@ -102,6 +120,18 @@ impl Error {
     /// What went wrong, without the place or the mend.
     pub fn cause(&self) -> &str {
         &self.0.cause
+    }
+
+    pub(crate) fn is_shortage(&self) -> bool {
+        self.0.is_shortage
+    }
+
+    /// The same failure, said of `subject`, such as an entity.
+    pub(crate) fn about(mut self, subject: &str) -> Self {
+        if self.kind() != ErrorKind::Interrupted {
+            self.0.cause = format!("{subject}: {}", self.0.cause);
+        }
+        self
     }
 
     pub(crate) fn has_place(&self) -> bool {

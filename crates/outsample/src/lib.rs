@@ -26,6 +26,7 @@
 mod backtest;
 mod error;
 mod formula;
+mod jobs;
 mod model;
 mod output;
 mod plan;
@@ -35,6 +36,7 @@ mod run;
 mod schedule;
 mod score;
 mod source;
+mod strategy;
 mod study;
 pub mod summary;
 mod table;

@@ -48,6 +48,11 @@ impl Share<'_> {
         if self.units > 0 {
             self.progress.done.fetch_add(self.units, Relaxed);
         }
+        self.check()
+    }
+
+    /// Fails if the work has been asked to stop.
+    pub(crate) fn check(self) -> Result<()> {
         if self.progress.stopped.load(Relaxed) { Err(Error::interrupted()) } else { Ok(()) }
     }
 }

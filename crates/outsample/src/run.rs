@@ -1,15 +1,12 @@
-//! Runs a plan: entities are cut into jobs, whose results merge in order.
+//! Runs a plan on each of its entities.
 
 use std::ops::Range;
-
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::backtest::{Extras, backtest};
 use crate::progress::Share;
 use crate::summary::Tally;
 use crate::timeline::Timeline;
-use crate::{EntityResult, Output, Plan, Progress, Result, Summary, Table};
+use crate::{EntityResult, Output, Plan, Progress, Result, Summary, Table, count, jobs};
 
 /// Receives each entity's results, in order, while a run goes on.
 pub trait Sink {
@@ -34,38 +31,6 @@ impl Sink for Discard {
     }
 }
 
-/// A range of entities. Jobs are cut without regard to the number of workers, so that their sums
-/// are added in the same order on any machine.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Job {
-    entities: Range<usize>,
-}
-
-impl Job {
-    const ENTITIES: usize = 64;
-
-    fn cut(entities: usize) -> Vec<Job> {
-        let job = |start: usize| Job { entities: start..entities.min(start + Self::ENTITIES) };
-        (0..entities).step_by(Self::ENTITIES).map(job).collect()
-    }
-
-    fn run(
-        &self,
-        plan: &Plan,
-        timeline: &Timeline<'_>,
-        extras: Extras,
-        share: Share<'_>,
-    ) -> Result<(Tally, Vec<EntityResult>)> {
-        let (mut tally, mut results) = (Tally::default(), Vec::new());
-        for entity in self.entities.clone() {
-            let result = backtest(plan, &timeline.frame(entity)?, extras, share)?;
-            tally.add(plan, &result);
-            results.push(result);
-        }
-        Ok((tally, results))
-    }
-}
-
 /// Backtests every model of `plan` on the `tables` that it was checked against, on rayon's threads.
 ///
 /// Fails if there are too few rows to score any forecast, if a learner or the sink fails, or if
@@ -77,19 +42,102 @@ pub fn run(
     progress: &Progress,
 ) -> Result<Summary> {
     let timeline = Timeline::new(plan, tables)?;
-    let fits = sink.wants(Output::Coefficients) || sink.wants(Output::Fits);
-    let extras = Extras { fits, in_sample: true, notes: true };
-    let share = progress.whole().part(1, timeline.entities());
-    let (mut tally, mut only) = (Tally::default(), None);
-    for wave in Job::cut(timeline.entities()).chunks(4 * rayon::current_num_threads()) {
-        let done: Vec<_> =
-            wave.par_iter().map(|job| job.run(plan, &timeline, extras, share)).collect();
-        for job in done {
-            let (part, mut results) = job?;
-            tally.merge(part);
-            sink.receive(plan, &results)?;
-            only = results.pop();
-        }
+    let (tally, only) = run_entities(plan, &timeline, sink, progress.whole())?;
+    Ok(tally.summary(plan, (tables, &timeline.notes), only.as_ref()))
+}
+
+/// The tally of a whole run, and the results of a study that is no panel.
+pub(crate) fn run_entities(
+    plan: &Plan,
+    timeline: &Timeline<'_>,
+    sink: &mut dyn Sink,
+    share: Share<'_>,
+) -> Result<(Tally, Option<EntityResult>)> {
+    let wants = |outputs: &[Output]| outputs.iter().any(|&output| sink.wants(output));
+    let extras = Extras {
+        fits: wants(&[Output::Coefficients, Output::Fits]),
+        in_sample: !plan.is_panel()
+            || plan.strategy.is_some()
+            || wants(&[Output::Fitted, Output::Regressions]),
+        intervals: true,
+        strategy: true,
+        checks: true,
+    };
+    let keeps = !plan.is_panel() || wants(&Output::ALL);
+    let mut only = None;
+    let tally = tally_entities(plan, timeline, (extras, keeps), share, |mut results| {
+        sink.receive(plan, &results)?;
+        only = results.pop().filter(|_| !plan.is_panel());
+        Ok(())
+    })?;
+    if plan.is_panel() && plan.strategy.is_some() {
+        sink.receive(plan, &[portfolio(plan, &tally)])?;
     }
-    Ok(tally.summary(plan, tables, &only.expect("a timeline has an entity")))
+    Ok((tally, only))
+}
+
+/// Backtests every entity. Their results go to `take`, in order, if `keeps` says so.
+pub(crate) fn tally_entities(
+    plan: &Plan,
+    timeline: &Timeline<'_>,
+    (extras, keeps): (Extras, bool),
+    share: Share<'_>,
+    mut take: impl FnMut(Vec<EntityResult>) -> Result<()>,
+) -> Result<Tally> {
+    let job = |entities: Range<usize>| {
+        let (mut tally, mut results) = (Tally::new(plan), Vec::new());
+        // Threads would queue up to count each of many small entities as done.
+        let is_small = entities.len() > 1;
+        let each = share.part(usize::from(!is_small), timeline.entities());
+        for entity in entities.clone() {
+            let name = timeline.name(entity);
+            match timeline.frame(entity).and_then(|frame| backtest(plan, &frame, extras, each)) {
+                Ok(result) => {
+                    tally.add(plan, &result);
+                    results.extend(keeps.then_some(result));
+                }
+                Err(error) if !plan.is_panel() => return Err(error),
+                Err(error) if error.is_shortage() => tally.skip(name, error),
+                Err(error) => return Err(error.about(name)),
+            }
+        }
+        share.part(if is_small { entities.len() } else { 0 }, timeline.entities()).done()?;
+        Ok((tally, results))
+    };
+    let mut tally = Tally::new(plan);
+    jobs::in_order((timeline.entities(), timeline.typical_rows()), job, |wave| {
+        let (parts, results): (Vec<Tally>, Vec<Vec<EntityResult>>) = wave.into_iter().unzip();
+        parts.into_iter().for_each(|part| tally.merge(part));
+        take(results.into_iter().flatten().collect())
+    })?;
+    match (tally.entities, tally.first_skip.clone()) {
+        (0, Some(why)) => {
+            let all = count(timeline.entities(), "entity");
+            Err(why.about(&format!("none of {all} can be tested, such as {}", timeline.name(0))))
+        }
+        (0, None) => {
+            Err(crate::Error::input("the panel has no entity").mend("check the file's columns"))
+        }
+        _ => Ok(tally),
+    }
+}
+
+/// A panel's equal-weighted strategies, as an entity with no name and no forecasts.
+fn portfolio(plan: &Plan, tally: &Tally) -> EntityResult {
+    let mut ledgers = tally.portfolios.each_ref().map(|portfolio| portfolio.ledger());
+    let mut dates = Vec::new();
+    for (ledger, own) in &mut ledgers {
+        ledger.rows.iter_mut().for_each(|row| *row += dates.len());
+        dates.extend_from_slice(own);
+    }
+    EntityResult {
+        name: String::new(),
+        group: None,
+        clock: tally.longest_clock.as_ref().expect("an entity ran").with_dates(&dates),
+        benchmark: plan.scoring.benchmark,
+        steps: Vec::new(),
+        typical_changes: Vec::new(),
+        ledgers: ledgers.map(|(ledger, _)| ledger).into(),
+        notes: String::new(),
+    }
 }

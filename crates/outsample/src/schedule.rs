@@ -9,6 +9,38 @@ use std::ops::Range;
 use outsample_kernels::Span;
 use outsample_kernels::least_squares::Pairs;
 
+/// The rows at which forecasts are wanted.
+#[derive(Clone, Copy)]
+pub(crate) enum Origins {
+    From(usize),
+    /// This row, which the held-out rows follow, and the last row for the live forecast.
+    Holdout(usize),
+}
+
+impl Origins {
+    pub(crate) fn first(self) -> usize {
+        let (Origins::From(first) | Origins::Holdout(first)) = self;
+        first
+    }
+
+    /// Blanks the rest of a series that has a value for each origin.
+    pub(crate) fn mask(self, series: &mut [f64]) {
+        let (first, rows) = (self.first(), series.len());
+        series[..first.min(rows)].fill(f64::NAN);
+        if let (Origins::Holdout(_), true) = (self, first + 1 < rows) {
+            series[first + 1..rows - 1].fill(f64::NAN);
+        }
+    }
+
+    /// How many of the rows an in-sample fit may see.
+    pub(crate) fn visible(self, rows: usize) -> usize {
+        match self {
+            Origins::From(_) => rows,
+            Origins::Holdout(origin) => origin + 1,
+        }
+    }
+}
+
 /// How one model is trained for one step.
 #[derive(Clone, Copy)]
 pub(crate) struct Rule {
@@ -18,14 +50,26 @@ pub(crate) struct Rule {
     pub(crate) span: Span,
     pub(crate) min_train: usize,
     pub(crate) refit_every: usize,
-    /// The first row at which a forecast is wanted.
-    pub(crate) first_origin: usize,
+    pub(crate) origins: Origins,
 }
 
 impl Rule {
     /// How many rows after its own a pair may first be trained on.
-    fn wait(&self) -> usize {
+    pub(crate) fn wait(&self) -> usize {
         if self.purge { self.horizon } else { 1 }
+    }
+
+    /// The first row at which `min_train` of the pairs at `pair_rows` are known.
+    pub(crate) fn trained_from(&self, mut pair_rows: impl Iterator<Item = usize>) -> usize {
+        pair_rows.nth(self.min_train - 1).map_or(usize::MAX, |s| s + self.wait())
+    }
+
+    /// Whether training can start in time for a forecast whose outcome is known.
+    pub(crate) fn can_be_tested(&self, trained_from: usize, last_pair: Option<usize>) -> bool {
+        match self.origins {
+            Origins::From(_) => Some(trained_from) <= last_pair,
+            Origins::Holdout(origin) => trained_from <= origin,
+        }
     }
 }
 
@@ -97,7 +141,7 @@ impl Windows<'_> {
 pub(crate) struct Schedule<'a> {
     rule: Rule,
     /// The row of each complete pair.
-    pair_rows: Vec<usize>,
+    pair_rows: Cow<'a, [usize]>,
     features: Vec<Cow<'a, [f64]>>,
     outcomes: Cow<'a, [f64]>,
     /// Each fit is made at one of these rows, and serves `refit_every` of them.
@@ -122,13 +166,17 @@ impl<'a> Schedule<'a> {
         pair_rows.extend((0..outcomes.len()).filter(|&s| has_features[s] && !outcomes[s].is_nan()));
 
         empty_rows.iter().for_each(|&row| has_features[row] = false);
-        let trained_from =
-            pair_rows.get(rule.min_train - 1).map_or(usize::MAX, |s| s + rule.wait());
+        let trained_from = rule.trained_from(pair_rows.iter().copied());
         let mut origins = Vec::with_capacity(backward.len().saturating_sub(trained_from));
         origins.extend((trained_from..backward.len()).filter(|&t| has_features[t]));
-        // Refits are counted from the first possible origin, so `test` never changes a forecast.
-        let unwanted = origins.partition_point(|&t| t < rule.first_origin);
-        origins.drain(..unwanted - unwanted % rule.refit_every);
+        match rule.origins {
+            Origins::From(first) => {
+                // Refits are counted from the first possible origin, so `test` changes no forecast.
+                let unwanted = origins.partition_point(|&t| t < first);
+                origins.drain(..unwanted - unwanted % rule.refit_every);
+            }
+            Origins::Holdout(origin) => origins.retain(|&t| t == origin || t + 1 == backward.len()),
+        }
 
         let mut known = 0;
         let pairs_known_at = |&t: &usize| {
@@ -142,20 +190,48 @@ impl<'a> Schedule<'a> {
             rule,
             features: features.iter().map(|feature| pick(feature, &pair_rows)).collect(),
             outcomes: pick(outcomes, &pair_rows),
-            pair_rows,
+            pair_rows: pair_rows.into(),
             origins,
             ends,
         }
     }
 
-    /// Whether any pair comes late enough to have been forecast.
+    /// The same schedule with only the fits that are made at the origins that `keep` accepts.
+    pub(crate) fn only(&self, keep: impl Fn(usize) -> bool) -> Schedule<'_> {
+        let fits = || (0..self.fits()).filter(|&fit| keep(self.origin_of(fit)));
+        Schedule {
+            rule: self.rule,
+            pair_rows: Cow::Borrowed(&self.pair_rows),
+            features: self.features.iter().map(|feature| Cow::Borrowed(&**feature)).collect(),
+            outcomes: Cow::Borrowed(&self.outcomes),
+            origins: fits().flat_map(|fit| self.origins_of(fit..fit + 1)).copied().collect(),
+            ends: fits().map(|fit| self.ends[fit]).collect(),
+        }
+    }
+
+    pub(crate) fn horizon(&self) -> usize {
+        self.rule.horizon
+    }
+
+    /// Whether there are enough pairs for a forecast whose outcome is known.
     pub(crate) fn can_be_tested(&self) -> bool {
-        let trained = self.pair_rows.get(self.rule.min_train - 1);
-        trained.is_some_and(|s| Some(&(s + self.rule.wait())) <= self.pair_rows.last())
+        let trained_from = self.rule.trained_from(self.pair_rows.iter().copied());
+        self.rule.can_be_tested(trained_from, self.pair_rows.last().copied())
     }
 
     pub(crate) fn pair_rows(&self) -> &[usize] {
         &self.pair_rows
+    }
+
+    /// The rows of the pairs whose outcomes are not held out.
+    pub(crate) fn in_sample_rows(&self) -> &[usize] {
+        let visible = self.rule.origins.visible(usize::MAX);
+        &self.pair_rows[..self.pair_rows.partition_point(|s| s + self.rule.horizon < visible)]
+    }
+
+    /// The row at which a fit is made.
+    pub(crate) fn origin_of(&self, fit: usize) -> usize {
+        self.origins[fit * self.rule.refit_every]
     }
 
     pub(crate) fn origins(&self) -> &[usize] {
@@ -186,12 +262,14 @@ impl<'a> Schedule<'a> {
     }
 
     pub(crate) fn windows(&self) -> Windows<'_> {
-        Windows { all: self.in_sample(), span: self.rule.span, ends: Cow::Borrowed(&self.ends) }
+        let all = self.slice(0..self.pair_rows.len());
+        Windows { all, span: self.rule.span, ends: Cow::Borrowed(&self.ends) }
     }
 
-    /// All the pairs. What is fitted on them is hindsight, and must be labelled in-sample.
+    /// All the pairs that are not held out. What is fitted on them is hindsight, and must be
+    /// labelled in-sample.
     pub(crate) fn in_sample(&self) -> Window<'_> {
-        self.slice(0..self.pair_rows.len())
+        self.slice(0..self.in_sample_rows().len())
     }
 
     fn slice(&self, pairs: Range<usize>) -> Window<'_> {
@@ -216,4 +294,52 @@ pub(crate) fn pick<'a>(values: &'a [f64], rows: &[usize]) -> Cow<'a, [f64]> {
 /// How many origins, counted from row 0, have outcomes that are known at `origin`.
 pub(crate) fn matured(origin: usize, horizon: usize) -> usize {
     (origin + 1).saturating_sub(horizon)
+}
+
+/// The squared errors of rival forecasts, as far as they are known at an origin. Whatever weighs or
+/// chooses among forecasts sees only this.
+pub(crate) struct PastErrors<'a> {
+    rivals: &'a [&'a [f64]],
+    actual: &'a [f64],
+    horizon: usize,
+    counted: usize,
+    sums: Vec<f64>,
+}
+
+impl<'a> PastErrors<'a> {
+    pub(crate) fn new(rivals: &'a [&'a [f64]], actual: &'a [f64], horizon: usize) -> Self {
+        PastErrors { rivals, actual, horizon, counted: 0, sums: vec![0.0; rivals.len()] }
+    }
+
+    /// Each rival's sum over the matured origins at which all of them made a forecast. Origins
+    /// must be asked for in rising order.
+    pub(crate) fn at(&mut self, origin: usize) -> &[f64] {
+        let known = matured(origin, self.horizon);
+        assert!(known >= self.counted, "later errors have been counted already");
+        for row in std::mem::replace(&mut self.counted, known)..known {
+            let errors = || self.rivals.iter().map(|rival| (self.actual[row] - rival[row]).powi(2));
+            if errors().all(|error| !error.is_nan()) {
+                self.sums.iter_mut().zip(errors()).for_each(|(sum, error)| *sum += error);
+            }
+        }
+        &self.sums
+    }
+
+    /// The rival that has erred least. The first wins a tie, and so an empty record.
+    pub(crate) fn best_at(&mut self, origin: usize) -> usize {
+        least(self.at(origin))
+    }
+}
+
+/// The place of the first of the smallest values.
+pub(crate) fn least(values: &[f64]) -> usize {
+    (0..values.len()).min_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0)
+}
+
+/// At each origin, the value `horizon` rows later: an outcome, which only scoring may see.
+pub(crate) fn ahead(series: &[f64], horizon: usize) -> Vec<f64> {
+    let mut later = Vec::with_capacity(series.len());
+    later.extend_from_slice(series.get(horizon..).unwrap_or_default());
+    later.resize(series.len(), f64::NAN);
+    later
 }

@@ -1,19 +1,36 @@
 //! The summary for a terminal: the question, the answer, then the figures behind it.
 
 pub(crate) mod format;
+mod panel;
+mod strategies;
 
 use format::{fixed, number, p_value, paragraph, percent, signed, table};
 use outsample::summary::{Model, Summary, Term};
 use outsample::{TargetKind, count, grouped};
 
 pub(crate) fn summary(summary: &Summary) -> String {
-    let sections = [question, scores, tolerances, steps, live, regression];
+    let sections = [
+        question,
+        scores,
+        panel::entities,
+        panel::groups,
+        tolerances,
+        steps,
+        strategies::measures,
+        strategies::correlations,
+        live,
+        regression,
+    ];
     let sections = sections.map(|section| section(summary));
     sections.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 fn label(model: &Model) -> String {
-    format!("{}{}", model.name, if model.out_of_sample { "" } else { " (look-ahead)" })
+    match (model.out_of_sample, model.timing_verified) {
+        (false, _) => format!("{} (look-ahead)", model.name),
+        (true, false) => format!("{} (timing not verified)", model.name),
+        (true, true) => model.name.clone(),
+    }
 }
 
 fn question(summary: &Summary) -> String {
@@ -24,8 +41,12 @@ fn question(summary: &Summary) -> String {
         _ => format!("{} {}", target.steps[0], clock.unit),
     };
     let tested = format!(
-        "Tested on {}, for {} to {}, against the `{}` benchmark.",
+        "Tested on {}{}, for {} to {}, against the `{}` benchmark.",
         count(summary.models[0].scores.n, "forecast"),
+        summary
+            .panel
+            .as_ref()
+            .map_or(String::new(), |it| format!(" of {}", count(it.entities, "entity"))),
         clock.test_from,
         clock.test_to,
         summary.benchmark
@@ -37,34 +58,60 @@ fn question(summary: &Summary) -> String {
 }
 
 fn scores(summary: &Summary) -> String {
+    let (is_level, has_fits) =
+        (summary.target.kind == TargetKind::Level, summary.models[0].in_sample.is_some());
     let row = |model: &Model| {
         let scores = &model.scores;
-        vec![
+        let mut cells = vec![
             label(model),
             signed(scores.r2_oos, 4),
-            p_value(if scores.r2_oos > 0.0 { model.clark_west.p } else { f64::NAN }),
+            p_value(if scores.r2_oos > 0.0 { model.p() } else { f64::NAN }),
             format!(
                 "{} ({})",
                 grouped(scores.hits),
                 percent(scores.hits as f64 / scores.n as f64, 0)
             ),
             number(scores.rmse),
-            fixed(scores.corr2, 3),
-            fixed(model.in_sample.as_ref().map_or(f64::NAN, |fit| fit.r2), 3),
-        ]
+            fixed(if is_level { scores.mase } else { scores.corr2 }, 3),
+            percent(scores.coverage, 0),
+        ];
+        cells.extend(
+            has_fits.then(|| fixed(model.in_sample.as_ref().map_or(f64::NAN, |fit| fit.r2), 3)),
+        );
+        cells
     };
-    let header = ["model", "R² oos", "p", "hits", "rmse", "corr²", "in-sample R²"];
+    let mut header = vec![
+        "model",
+        "R² oos",
+        "p",
+        "hits",
+        "rmse",
+        if is_level { "MASE" } else { "corr²" },
+        "covered",
+    ];
+    header.extend(has_fits.then_some("in-sample R²"));
+    let contenders = || summary.models.iter().filter(|model| model.scores.r2_oos > 0.0);
+    let test = match contenders().map(|model| model.nests_benchmark).collect::<Vec<_>>() {
+        nests if nests.iter().all(|&nests| nests) => "Clark-West",
+        nests if !nests.contains(&true) => "Diebold-Mariano",
+        _ => "Clark-West where a model nests the benchmark, else Diebold-Mariano",
+    };
     let first = &summary.models[0].scores;
     let mut legend = format!(
         "R² oos is the share of the benchmark's squared error that a model removed, out of sample; below 0 \
-         it did worse. Where it did better, p is the chance of that by luck (Clark-West). Hits are directions called right; \
-         always calling the commoner one gets {}.",
-        percent(first.majority_hits as f64 / first.n as f64, 0)
+         it did worse. Where it did better, p is the chance of that by luck ({test}). Hits are directions called right; \
+         always calling the commoner one gets {}. Covered is the share of outcomes inside the {} interval.",
+        percent(first.majority_hits as f64 / first.n as f64, 0),
+        interval(summary)
     );
     if summary.models.iter().any(|model| !model.out_of_sample) {
         legend += " Look-ahead models trained on outcomes that were not yet known, so no one could have had their scores.";
     }
     table(&header, summary.models.iter().map(row)) + "\n" + &paragraph("  ", &legend)
+}
+
+fn interval(summary: &Summary) -> String {
+    format!("{}%", (1e4 * summary.interval).round() / 100.0)
 }
 
 /// A table with a row for each model and a column for each of `columns`.
@@ -113,7 +160,12 @@ fn live(summary: &Summary) -> String {
     let rows: Vec<Vec<String>> = forecasts
         .map(|(model, live)| {
             let (origin, date) = (live.origin.to_string(), live.date.to_string());
-            vec![label(model), origin, date, value(live.forecast), value(live.benchmark)]
+            let bounds = if live.lower.is_nan() {
+                value(live.lower)
+            } else {
+                format!("{} to {}", value(live.lower), value(live.upper))
+            };
+            vec![label(model), origin, date, value(live.forecast), bounds, value(live.benchmark)]
         })
         .collect();
     if rows.is_empty() {
@@ -121,7 +173,17 @@ fn live(summary: &Summary) -> String {
     }
     format!(
         "Live forecasts\n{}",
-        table(&["model", "made on", "for", "forecast", "benchmark"], rows)
+        table(
+            &[
+                "model",
+                "made on",
+                "for",
+                "forecast",
+                &format!("{} interval", interval(summary)),
+                "benchmark"
+            ],
+            rows
+        )
     )
 }
 

@@ -117,3 +117,38 @@ fn momentum_gives_the_in_sample_table_of_every_parameter_pair() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn timing_gives_its_expected_values() {
+    check("timing", "study.toml", "");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn equity_premium_gives_its_expected_values_and_the_published_ones() {
+    let summary = check("equity-premium", "study.toml", "").read("out/summary.json");
+    let summary: Value = serde_json::from_str(&summary).unwrap();
+    let published = read_csv(shared("reference/equity-premium/published.csv"));
+    assert_eq!(published.len(), 16);
+    for row in published {
+        let models = summary["models"].as_array().unwrap();
+        let model = models.iter().find(|model| model["name"] == row["model"]).unwrap();
+        let (r2, p) =
+            (model["r2_oos"].as_f64().unwrap(), model["clark_west"]["p"].as_f64().unwrap());
+        for (found, column) in [(100.0 * r2, "r2os_pct"), (p, "cw_p")] {
+            assert_close(
+                found,
+                row[column].parse().unwrap(),
+                0.005 / found.abs().max(1.0),
+                &row["model"],
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn revenue_gives_its_expected_values() {
+    check("revenue", "study.toml", "");
+}

@@ -18,8 +18,7 @@ const DOCUMENTS: [(&str, &str); 2] = [
 ];
 
 /// Tables whose columns depend on the study, each with the headers that it always has.
-const VARYING_TABLES: [(&str, &[&str]); 3] = [
-    ("entities", &["entity", "model", "n", "r2_oos"]),
+const VARYING_TABLES: [(&str, &[&str]); 2] = [
     ("sweep", &["model", "n", "r2_oos"]),
     ("sweep_terms", &["model", "term", "estimate", "std_error"]),
 ];

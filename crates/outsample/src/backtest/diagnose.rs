@@ -2,8 +2,9 @@
 
 use super::results::StepResult;
 use crate::formula::Accumulation;
-use crate::plan::{Model, Plan, Tail};
-use crate::timeline::Frame;
+use crate::plan::{Model, Plan, Sample, Tail};
+use crate::schedule::{Origins, Rule};
+use crate::timeline::{Clock, Frame};
 use crate::{Error, Result, count};
 
 /// The error for a model that has too few complete pairs to make any forecast with an outcome.
@@ -11,7 +12,8 @@ pub(super) fn too_few_pairs(
     model: &Model,
     features: &[&[f64]],
     frame: &Frame<'_>,
-    (pairs, horizon): (usize, usize),
+    rule: &Rule,
+    pair_rows: impl Iterator<Item = usize>,
 ) -> Error {
     let missing = |values: &&[f64]| values.iter().filter(|x| x.is_nan()).count();
     let emptiest =
@@ -26,12 +28,21 @@ pub(super) fn too_few_pairs(
         }
         _ => String::new(),
     };
-    let needed = model.min_train + if model.purge { horizon } else { 1 };
-    Error::input(format!(
-        "too few rows for model `{}`: it needs {needed} complete pairs, {} to train on and the rest to reach \
-         a known outcome, but has {pairs}. The clock has {}{detail}",
+    let (least, wait) = (rule.min_train, rule.wait());
+    let shortfall = match rule.origins {
+        Origins::From(_) => format!(
+            "{} complete pairs, {least} to train on and the rest to reach a known outcome, but has {}",
+            least + wait,
+            pair_rows.count()
+        ),
+        Origins::Holdout(origin) => format!(
+            "{least} complete pairs before the held-out rows, but has {}",
+            pair_rows.filter(|row| row + wait <= origin).count()
+        ),
+    };
+    Error::shortage(format!(
+        "too few rows for model `{}`: it needs {shortfall}. The clock has {}{detail}",
         model.name,
-        model.min_train,
         count(rows, "row"),
     ))
     .mend("lower `window` or `min_train`, shorten the features' windows, or bring a longer history")
@@ -39,25 +50,53 @@ pub(super) fn too_few_pairs(
 
 pub(super) fn nothing_to_score(plan: &Plan, frame: &Frame<'_>) -> Error {
     let last = frame.clock.date(frame.clock.len() - 1);
-    match plan.test {
-        Some(Tail::From(date)) if date > last.0 => {
-            Error::study(format!("`test` starts on {date}, after the last row, {last}"))
+    match plan.sample {
+        Sample::Test(Tail::From(date)) if date > last.0 => {
+            Error::shortage(format!("`test` starts on {date}, after the last row, {last}"))
                 .mend("choose an earlier date")
         }
-        _ => Error::input(
+        Sample::Holdout(_) => Error::shortage(
+            "no held-out row has a value and a forecast from every model and the benchmark",
+        )
+        .mend("hold out at least as many rows as the horizon, and check the features just before them"),
+        _ => Error::shortage(
             "no origin has a known outcome and a forecast from every model and the benchmark",
         )
         .mend("test a longer period, or leave out the model whose features are missing there"),
     }
 }
 
-/// Refuses to compound what cannot be simple returns.
+pub(super) fn bad_holdout(clock: &Clock<'_>, kept: usize) -> Error {
+    let (rows, first, last) =
+        (count(clock.len(), "row"), clock.date(0), clock.date(clock.len() - 1));
+    let what = if kept == 0 { "leaves no row to train on" } else { "keeps back no row" };
+    Error::shortage(format!("`holdout` {what}: the clock has {rows}, from {first} to {last}"))
+        .mend("choose a count below that, or a date within those")
+}
+
+/// Refuses a target that leaves nothing to forecast.
+pub(super) fn check_varies(plan: &Plan, values: &[f64]) -> Result<()> {
+    let mut present = values.iter().filter(|value| !value.is_nan());
+    let name = &plan.target.subject_text;
+    let cause = match (present.next(), present.clone().next()) {
+        (None, _) => format!("`{name}` has no value on any row"),
+        (Some(first), Some(_)) if present.all(|value| value == first) => {
+            format!("`{name}` is constant, at {first}")
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::shortage(cause).mend("check the target's column and formula"))
+}
+
+/// Refuses to compound or trade what cannot be simple returns.
 ///
 /// The first rows have to look wrong too, so that nothing added later can stop a study that ran.
 pub(super) fn check_units(plan: &Plan, returns: &[f64]) -> Result<()> {
-    if plan.target.accumulation != Some(Accumulation::Compound) {
-        return Ok(());
-    }
+    let function = match plan.target.accumulation {
+        Some(Accumulation::Compound) => "future_compound",
+        Some(Accumulation::Sum) if plan.strategy.is_some() => "future_sum",
+        _ => return Ok(()),
+    };
     let present = || returns.iter().copied().filter(|r| !r.is_nan());
     let starts_large = present().take(20).filter(|r| r.abs() > 0.1).count() >= 10;
     let name = &plan.target.subject_text;
@@ -65,7 +104,7 @@ pub(super) fn check_units(plan: &Plan, returns: &[f64]) -> Result<()> {
         return Err(Error::input(format!(
             "`{name}` looks like percent: it often falls below -1, a total loss"
         ))
-        .mend(format!("returns are decimals, so write future_compound({name} / 100, h)")));
+        .mend(format!("returns are decimals, so write {function}({name} / 100, h)")));
     }
     if starts_large
         && present().all(|r| r > 0.0)
@@ -99,8 +138,9 @@ pub(super) fn notes(
             crate::error::listing(fewer.map(|(name, _)| name))
         ));
     }
-    if let Some(Tail::Last(asked)) = plan.test.filter(|_| made.iter().all(|&made| made == scored))
+    if let Sample::Test(Tail::Last(asked)) = plan.sample
         && asked > scored
+        && made.iter().all(|&made| made == scored)
     {
         notes
             .push(format!("`test` asks for {asked} origins, but only {scored} could be forecast."));
@@ -111,6 +151,9 @@ pub(super) fn notes(
             let feature = features.iter().position(|values| values[row].is_nan())?;
             frame.empty_rows.binary_search(&row).is_err().then_some((row, feature))
         };
+        // Under `holdout` the only later origin is the last row.
+        let first =
+            if let Sample::Holdout(_) = plan.sample { frame.clock.len() - 1 } else { first };
         let unforecast = (first..frame.clock.len()).filter(|&row| track.forecasts[row].is_nan());
         let mut gaps = unforecast.filter_map(lacking);
         if let Some((row, feature)) = gaps.next_back() {

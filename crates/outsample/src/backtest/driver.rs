@@ -7,6 +7,7 @@ use std::ops::Range;
 use outsample_kernels::least_squares::{Detail, Fits, TermState, Workspace};
 use rayon::prelude::*;
 
+use super::recurse::{Path, Recurser};
 use super::results::{FitRows, FitTable, TermTally, Track};
 use crate::formula::FeatureValues;
 use crate::model::{Learner, Linear, Solver};
@@ -32,11 +33,14 @@ pub(super) fn with_scratch<T>(work: impl FnOnce(&mut Workspace, &mut Fits) -> T)
     result
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Driver<'a> {
     pub(super) model: &'a Model,
     pub(super) schedule: &'a Schedule<'a>,
     /// The features at every row of the clock.
     pub(super) features: &'a [&'a [f64]],
+    /// With one, each origin gets a forecast for several steps.
+    pub(super) recurser: Option<&'a Recurser<'a>>,
     pub(super) clock: &'a Clock<'a>,
     /// The entity's seed.
     pub(super) stream: u64,
@@ -44,8 +48,17 @@ pub(super) struct Driver<'a> {
     pub(super) share: Share<'a>,
 }
 
+/// What a batch of fits gives beside its forecasts.
+#[derive(Default)]
+struct Batch {
+    tallies: Vec<TermTally>,
+    solved: Option<Box<Fits>>,
+    exploded: Vec<usize>,
+}
+
 impl Driver<'_> {
-    pub(super) fn linear(&self, linear: &dyn Linear) -> Result<Track> {
+    /// A track for each step that the schedule serves.
+    pub(super) fn linear(&self, linear: &dyn Linear) -> Result<Vec<Track>> {
         let detail = if self.keep_fits { Detail::Full } else { Detail::Estimates };
         if self.fresh_features().next().is_some() {
             // No two fits share their rows, so there is nothing to slide.
@@ -57,29 +70,44 @@ impl Driver<'_> {
         }
         let fair = self.schedule.fits().div_ceil(4 * rayon::current_num_threads());
         let length = fair.clamp(BATCH.start, BATCH.end).next_multiple_of(BATCH.start);
-        let mut track = Ok(Track::default());
+        let mut tracks = Ok(Vec::new());
         linear.slide(&self.schedule.windows(), &mut |solve| {
-            track = self.solve_batches(length, detail, solve);
+            tracks = self.solve_batches(length, detail, solve);
         });
-        track
+        tracks
     }
 
-    fn solve_batches(&self, length: usize, detail: Detail, solve: &Solver<'_>) -> Result<Track> {
+    fn solve_batches(
+        &self,
+        length: usize,
+        detail: Detail,
+        solve: &Solver<'_>,
+    ) -> Result<Vec<Track>> {
         let terms = self.model.terms().count();
-        let (forecasts, batches) = self.in_batches(length, |fits, forecasts| {
+        self.in_batches(length, |fits, forecasts| {
             with_scratch(|workspace, solved| {
                 solve(fits.clone(), detail, workspace, solved);
-                self.forecast(solved, self.schedule.origins_of(fits), forecasts);
-                let tallies: Vec<TermTally> = (0..terms).map(|term| tally(solved, term)).collect();
-                Ok((tallies, self.keep_fits.then(|| Box::new(std::mem::take(solved)))))
+                let (origins, each) =
+                    (self.schedule.origins_of(fits), self.schedule.origins_per_fit());
+                let exploded = match self.recurser {
+                    Some(recurser) => recurse(recurser, origins, forecasts, |at, x| {
+                        Ok(linear_forecast(
+                            (0..terms).map(|term| solved.estimates(term)[at / each]),
+                            x,
+                        ))
+                    })?,
+                    None => {
+                        self.forecast(solved, origins, forecasts);
+                        Vec::new()
+                    }
+                };
+                Ok(Batch {
+                    tallies: (0..terms).map(|term| tally(solved, term)).collect(),
+                    solved: self.keep_fits.then(|| Box::new(std::mem::take(solved))),
+                    exploded,
+                })
             })
-        })?;
-        let mut tallies = vec![TermTally::default(); terms];
-        for (more, _) in &batches {
-            tallies.iter_mut().zip(more).for_each(|(tally, more)| tally.merge(more));
-        }
-        let batches = batches.into_iter().filter_map(|(_, solved)| Some(*solved?)).collect();
-        Ok(Track { tallies, ..self.track(&forecasts, batches) })
+        })
     }
 
     fn forecast(&self, solved: &Fits, origins: &[usize], forecasts: &mut [f64]) {
@@ -107,52 +135,75 @@ impl Driver<'_> {
         }
     }
 
-    pub(super) fn learner(&self, learner: &dyn Learner) -> Result<Track> {
-        let (forecasts, _) = self.in_batches(1, |fits, forecasts| {
+    pub(super) fn learner(&self, learner: &dyn Learner) -> Result<Vec<Track>> {
+        self.in_batches(1, |fits, forecasts| {
             let seed = random::mix_name(self.fit_stream(fits.start), &self.model.name);
             let origins = self.schedule.origins_of(fits.clone());
             self.with_window(fits.start, |window| {
-                self.apply(learner, &window, seed, origins, forecasts)
+                let mut fitted = learner.fit(&window, seed)?;
+                let Some(recurser) = self.recurser else {
+                    let features: Vec<_> =
+                        self.features.iter().map(|it| pick(it, origins)).collect();
+                    let features: Vec<&[f64]> = features.iter().map(|feature| &**feature).collect();
+                    return fitted.forecast(&features, forecasts).map(|()| Batch::default());
+                };
+                let exploded = recurse(recurser, origins, forecasts, |_, x| {
+                    let mut forecast = [f64::NAN];
+                    fitted.forecast(&x.chunks(1).collect::<Vec<_>>(), &mut forecast)?;
+                    Ok(forecast[0])
+                })?;
+                Ok(Batch { exploded, ..Batch::default() })
             })
-        })?;
-        Ok(self.track(&forecasts, Vec::new()))
+        })
     }
 
-    /// Fits `learner` to a window, and forecasts at `rows`.
-    pub(super) fn apply(
-        &self,
-        learner: &dyn Learner,
-        window: &Window<'_>,
-        seed: u64,
-        rows: &[usize],
-        forecasts: &mut [f64],
-    ) -> Result<()> {
-        let features: Vec<_> = self.features.iter().map(|feature| pick(feature, rows)).collect();
-        let features: Vec<&[f64]> = features.iter().map(|feature| &**feature).collect();
-        learner.fit(window, seed)?.forecast(&features, forecasts)
-    }
-
-    /// Runs `work` on each batch of fits and its origins' forecasts, which start at zero.
-    fn in_batches<T: Send>(
+    /// Runs `work` on each batch of fits and its forecasts: zeros at first, by origin and then step.
+    fn in_batches(
         &self,
         length: usize,
-        work: impl Fn(Range<usize>, &mut [f64]) -> Result<T> + Sync,
-    ) -> Result<(Vec<f64>, Vec<T>)> {
-        let count = self.schedule.fits();
-        let mut forecasts = vec![0.0; self.schedule.origins().len()];
+        work: impl Fn(Range<usize>, &mut [f64]) -> Result<Batch> + Sync,
+    ) -> Result<Vec<Track>> {
+        let (count, origins) = (self.schedule.fits(), self.schedule.origins());
+        let steps = self.recurser.map_or(1, |recurser| recurser.steps.clone().count());
+        let mut forecasts = vec![0.0; origins.len() * steps];
         let batch = |(at, forecasts): (usize, &mut [f64])| {
             let fits = at * length..count.min((at + 1) * length);
             let result = work(fits.clone(), forecasts)?;
             self.share.part(fits.len(), count).done()?;
             Ok(result)
         };
-        let origins = length * self.schedule.origins_per_fit();
-        let results: Result<Vec<T>> = if count <= length {
-            forecasts.chunks_mut(origins).enumerate().map(batch).collect()
+        let chunk = length * self.schedule.origins_per_fit() * steps;
+        let batches: Result<Vec<Batch>> = if count <= length {
+            forecasts.chunks_mut(chunk).enumerate().map(batch).collect()
         } else {
-            forecasts.par_chunks_mut(origins).enumerate().map(batch).collect()
+            forecasts.par_chunks_mut(chunk).enumerate().map(batch).collect()
         };
-        Ok((forecasts, results?))
+        let track = |step: usize| {
+            let forecasts = forecasts.iter().skip(step).step_by(steps).copied();
+            Track::of(scatter(origins, forecasts, self.clock.len()))
+        };
+        let mut tracks: Vec<Track> = (0..steps).map(track).collect();
+        self.record(&mut tracks[0], batches?);
+        Ok(tracks)
+    }
+
+    fn record(&self, track: &mut Track, batches: Vec<Batch>) {
+        let (schedule, mut solutions) = (self.schedule, Vec::new());
+        for batch in batches {
+            TermTally::merge_all(&mut track.tallies, &batch.tallies);
+            track.exploded.extend(batch.exploded);
+            solutions.extend(batch.solved.map(|solved| *solved));
+        }
+        track.fit_count = schedule.fits();
+        if self.keep_fits {
+            let rows_of = |fit| {
+                let (rows, origin) =
+                    (&schedule.pair_rows()[schedule.pairs_of(fit)], schedule.origin_of(fit));
+                FitRows { origin, first: rows[0], last: rows[rows.len() - 1], pairs: rows.len() }
+            };
+            let fits = (0..schedule.fits()).map(rows_of).collect();
+            track.fits.push(FitTable { horizon: schedule.horizon(), fits, batches: solutions });
+        }
     }
 
     fn fresh_features(&self) -> impl Iterator<Item = usize> {
@@ -161,12 +212,11 @@ impl Driver<'_> {
     }
 
     fn fit_stream(&self, fit: usize) -> u64 {
-        let origin = self.schedule.origins_of(fit..fit + 1)[0];
-        random::mix(self.stream, self.clock.date(origin).0.micros() as u64)
+        random::mix(self.stream, self.clock.date(self.schedule.origin_of(fit)).0.micros() as u64)
     }
 
     /// Lends out a fit's window, with its fresh noise drawn.
-    fn with_window<T>(&self, fit: usize, work: impl FnOnce(Window<'_>) -> T) -> T {
+    pub(super) fn with_window<T>(&self, fit: usize, work: impl FnOnce(Window<'_>) -> T) -> T {
         let pairs = self.schedule.pairs_of(fit).len();
         let draw = |at| (at, random::normals(random::mix(self.fit_stream(fit), at as u64), pairs));
         let draws: Vec<(usize, Vec<f64>)> = self.fresh_features().map(draw).collect();
@@ -174,28 +224,45 @@ impl Driver<'_> {
         draws.iter().for_each(|(feature, values)| window.redraw(*feature, values));
         work(window)
     }
+}
 
-    fn track(&self, at_origins: &[f64], batches: Vec<Fits>) -> Track {
-        let schedule = self.schedule;
-        let rows_of = |fit| {
-            let rows = &schedule.pair_rows()[schedule.pairs_of(fit)];
-            let origin = schedule.origins_of(fit..fit + 1)[0];
-            FitRows { origin, first: rows[0], last: rows[rows.len() - 1], pairs: rows.len() }
-        };
-        Track {
-            forecasts: scatter(schedule.origins(), at_origins.iter().copied(), self.clock.len()),
-            fit_count: schedule.fits(),
-            fits: self
-                .keep_fits
-                .then(|| FitTable { fits: (0..schedule.fits()).map(rows_of).collect(), batches }),
-            ..Track::default()
+/// Fills in each origin's steps, and returns the origins whose paths exploded. `predict` is given
+/// the place of an origin among `origins`, and a row of features.
+fn recurse(
+    recurser: &Recurser<'_>,
+    origins: &[usize],
+    forecasts: &mut [f64],
+    mut predict: impl FnMut(usize, &[f64]) -> Result<f64>,
+) -> Result<Vec<usize>> {
+    let (mut path, mut exploded) = (Path::default(), Vec::new());
+    let each = forecasts.chunks_mut(recurser.steps.clone().count());
+    for (at, (&origin, forecasts)) in origins.iter().zip(each).enumerate() {
+        let path = recurser.run((origin, 0.0), &mut path, |features| predict(at, features))?;
+        if recurser.deliver(origin, path, forecasts) {
+            exploded.push(origin);
         }
     }
+    Ok(exploded)
+}
+
+/// The value of a linear model on one row. An estimate more than the features is the intercept.
+pub(super) fn linear_forecast(
+    estimates: impl ExactSizeIterator<Item = f64>,
+    features: &[f64],
+) -> f64 {
+    let intercept = std::iter::repeat_n(&1.0, estimates.len() - features.len());
+    estimates.zip(intercept.chain(features)).filter(|(b, _)| !b.is_nan()).map(|(b, x)| b * x).sum()
 }
 
 fn tally(solved: &Fits, term: usize) -> TermTally {
     let count = |wanted| solved.states(term).iter().filter(|&&state| state == wanted).count();
-    TermTally { kept: count(TermState::Kept), collinear: count(TermState::Collinear) }
+    let signed = |sign: f64| solved.estimates(term).iter().filter(|&&b| b * sign > 0.0).count();
+    TermTally {
+        kept: count(TermState::Kept),
+        collinear: count(TermState::Collinear),
+        positive: signed(1.0),
+        negative: signed(-1.0),
+    }
 }
 
 /// A series of `length` rows that has the finite `values` at `rows`.

@@ -2,45 +2,59 @@
 
 use super::driver::{Driver, scatter, with_scratch};
 use super::results::InSample;
-use crate::model::Method;
+use crate::model::{Learner, Linear, Regression, fitted_values};
+use crate::plan::Model;
 use crate::{Result, random};
 
-pub(super) fn fit(driver: &Driver<'_>, backward: &[f64]) -> Result<InSample> {
-    let (window, rows) = (driver.schedule.in_sample(), driver.schedule.pair_rows());
-    let mut fitted = vec![0.0; rows.len()];
-    let mut regression = None;
-    match &driver.model.method {
-        Method::Baseline(baseline) => {
-            let walked = baseline.forecasts(backward);
-            fitted.iter_mut().zip(rows).for_each(|(fitted, &row)| *fitted = walked[row]);
-        }
-        Method::Learner(learner) => {
-            let seed = random::mix_name(driver.stream, &driver.model.name);
-            driver.apply(&**learner, &window, seed, rows, &mut fitted)?;
-        }
-        Method::Linear(linear) => {
-            let fit = with_scratch(|workspace, _| linear.regress(&window, workspace));
-            let (intercept, slopes) = fit.estimates.split_at(usize::from(linear.has_intercept()));
-            fitted.fill(intercept.first().copied().unwrap_or(0.0));
-            for (slope, feature) in
-                slopes.iter().zip(window.features()).filter(|(b, _)| !b.is_nan())
-            {
-                fitted.iter_mut().zip(*feature).for_each(|(fitted, x)| *fitted += slope * x);
-            }
-            regression = Some(fit);
-        }
+impl Driver<'_> {
+    pub(super) fn linear_in_sample(&self, linear: &dyn Linear, backward: &[f64]) -> InSample {
+        let window = self.schedule.in_sample();
+        let fit = with_scratch(|workspace, _| linear.regress(&window, workspace));
+        self.in_sample(fitted_values(&fit.estimates, &window), backward, Some(fit))
     }
-    Ok(InSample {
-        pairs: fitted.iter().filter(|fitted| fitted.is_finite()).count(),
-        r2: regression.as_ref().map_or_else(|| r2(&fitted, window.target()), |fit| fit.r2),
-        fitted: scatter(rows, fitted.into_iter(), backward.len()),
-        regression,
-    })
+
+    pub(super) fn learner_in_sample(
+        &self,
+        learner: &dyn Learner,
+        backward: &[f64],
+    ) -> Result<InSample> {
+        let window = self.schedule.in_sample();
+        let mut fitted = vec![0.0; window.target().len()];
+        let seed = random::mix_name(self.stream, &self.model.name);
+        learner.fit(&window, seed)?.forecast(window.features(), &mut fitted)?;
+        Ok(self.in_sample(fitted, backward, None))
+    }
+
+    fn in_sample(&self, at_pairs: Vec<f64>, backward: &[f64], fit: Option<Regression>) -> InSample {
+        let fitted = scatter(self.schedule.in_sample_rows(), at_pairs.into_iter(), backward.len());
+        InSample::new(self.model, fitted, (backward, self.schedule.horizon()), fit)
+    }
 }
 
-fn r2(fitted: &[f64], actual: &[f64]) -> f64 {
-    let pairs = || fitted.iter().zip(actual).filter(|(fitted, _)| fitted.is_finite());
-    let mean = pairs().map(|(_, a)| a).sum::<f64>() / pairs().count() as f64;
-    let unexplained: f64 = pairs().map(|(f, a)| (a - f).powi(2)).sum();
-    1.0 - unexplained / pairs().map(|(_, a)| (a - mean).powi(2)).sum::<f64>()
+impl InSample {
+    /// Keeps the values of `fitted` whose outcomes lie within `backward`.
+    pub(super) fn new(
+        model: &Model,
+        mut fitted: Vec<f64>,
+        (backward, horizon): (&[f64], usize),
+        regression: Option<Regression>,
+    ) -> Self {
+        let outcomes = backward.get(horizon..).unwrap_or_default();
+        fitted[outcomes.len()..].fill(f64::NAN);
+        fitted
+            .iter_mut()
+            .zip(outcomes)
+            .filter(|(_, a)| a.is_nan())
+            .for_each(|(f, _)| *f = f64::NAN);
+        model.apply_floor(&mut fitted);
+        let pairs = || fitted.iter().zip(outcomes).filter(|(fitted, _)| !fitted.is_nan());
+        let (count, sum) = pairs().fold((0, 0.0), |(count, sum), (_, a)| (count + 1, sum + a));
+        let mean = sum / count as f64;
+        let squares = pairs().fold([0.0; 2], |[unexplained, total], (f, a)| {
+            [unexplained + (a - f).powi(2), total + (a - mean).powi(2)]
+        });
+        let own_r2 = regression.as_ref().filter(|_| model.floor.is_none()).map(|fit| fit.r2);
+        let r2 = own_r2.unwrap_or(1.0 - squares[0] / squares[1]);
+        InSample { horizon, pairs: count, r2, squares, fitted, regression }
+    }
 }

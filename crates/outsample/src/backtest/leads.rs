@@ -14,17 +14,14 @@ pub(super) fn check(
     plan: &Plan,
     frame: &Frame<'_>,
     returns: &[f64],
-    mut notes: Option<&mut Vec<String>>,
+    notes: &mut Vec<String>,
 ) -> Result<()> {
     if !matches!(frame.clock.frequency(), Frequency::TradingDays | Frequency::Days) {
         return Ok(());
     }
     for (at, (input, values)) in plan.inputs.iter().zip(&frame.columns).enumerate() {
         let (file, joined) = (&plan.files[input.file], input.file != plan.clock_file);
-        if file.known_after.is_some()
-            || plan.target_inputs.contains(&at)
-            || !(joined || notes.is_some())
-        {
+        if file.known_after.is_some() || input.holds_forecasts || plan.target_inputs.contains(&at) {
             continue;
         }
         let is_price = !values.iter().any(|&value| value <= 0.0);
@@ -45,17 +42,13 @@ pub(super) fn check(
              closed after the target's",
             input.name
         );
-        match (joined, &mut notes) {
-            (false, Some(notes)) => {
-                notes.push(format!("{found}. If it does, use it through lag(…, 1)."))
-            }
-            _ => {
-                return Err(Error::study(found).at(&file.name).mend(
-                    "in its [[data]], add known_after = \"1d\" if a row is known only after the target's row \
-                     of the same date, or known_after = \"0d\" to confirm that it is known by then",
-                ));
-            }
+        if joined {
+            return Err(Error::study(found).at(&file.name).mend(
+                "in its [[data]], add known_after = \"1d\" if a row is known only after the target's row \
+                 of the same date, or known_after = \"0d\" to confirm that it is known by then",
+            ));
         }
+        notes.push(format!("{found}. If it does, use it through lag(…, 1)."));
     }
     Ok(())
 }

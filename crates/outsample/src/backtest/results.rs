@@ -3,6 +3,8 @@
 use outsample_kernels::least_squares::Fits;
 
 use crate::model::Regression;
+use crate::plan::Benchmark;
+use crate::strategy::Ledger;
 use crate::timeline::Clock;
 
 /// One entity's forecasts and fits. [`Output`](crate::Output) lays them out as tables.
@@ -10,10 +12,15 @@ pub struct EntityResult {
     pub(crate) name: String,
     pub(crate) group: Option<String>,
     pub(crate) clock: Clock<'static>,
-    /// The name of the baseline or model that served as benchmark.
-    pub(crate) benchmark: String,
+    /// The baseline or model that served as benchmark.
+    pub(crate) benchmark: Benchmark,
     pub(crate) steps: Vec<StepResult>,
-    pub(crate) notes: Vec<String>,
+    /// For a level target, the mean absolute seasonal difference up to each origin.
+    pub(crate) typical_changes: Vec<f64>,
+    /// With a strategy: its trades on the forecasts, and then on the in-sample fits.
+    pub(crate) ledgers: Vec<Ledger>,
+    /// A line for each.
+    pub(crate) notes: String,
 }
 
 pub(crate) struct StepResult {
@@ -26,15 +33,40 @@ pub(crate) struct StepResult {
     pub(crate) tracks: Vec<Track>,
 }
 
-/// One model's results for one step.
+/// One model's results for one step. A recursive model's fits stand with its first step.
 #[derive(Default)]
 pub(crate) struct Track {
     pub(crate) forecasts: Vec<f64>,
+    /// The lower and upper end of each interval, unless none were asked for.
+    pub(crate) bounds: Vec<[f64; 2]>,
     pub(crate) fit_count: usize,
     /// For a linear model, one for each term.
     pub(crate) tallies: Vec<TermTally>,
-    pub(crate) fits: Option<FitTable>,
-    pub(crate) in_sample: Option<InSample>,
+    /// Several where fits were chosen among candidates.
+    pub(crate) fits: Vec<FitTable>,
+    pub(crate) in_sample: Option<Box<InSample>>,
+    /// The origins from which a recursive forecast ran away.
+    pub(crate) exploded: Vec<usize>,
+}
+
+impl Track {
+    pub(crate) fn of(forecasts: Vec<f64>) -> Self {
+        Track { forecasts, ..Track::default() }
+    }
+
+    pub(crate) fn bounds_at(&self, origin: usize) -> [f64; 2] {
+        self.bounds.get(origin).copied().unwrap_or([f64::NAN; 2])
+    }
+
+    /// Takes in a track of the same model at other origins.
+    pub(super) fn absorb(&mut self, other: Track) {
+        let made = self.forecasts.iter_mut().zip(other.forecasts).filter(|(_, f)| !f.is_nan());
+        made.for_each(|(slot, forecast)| *slot = forecast);
+        self.fit_count += other.fit_count;
+        TermTally::merge_all(&mut self.tallies, &other.tallies);
+        self.fits.extend(other.fits);
+        self.exploded.extend(other.exploded);
+    }
 }
 
 /// In how many fits a term met each fate.
@@ -42,16 +74,27 @@ pub(crate) struct Track {
 pub(crate) struct TermTally {
     pub(crate) kept: usize,
     pub(crate) collinear: usize,
+    /// Kept, with a coefficient above zero.
+    pub(crate) positive: usize,
+    /// Kept, with a coefficient below zero.
+    pub(crate) negative: usize,
 }
 
 impl TermTally {
-    pub(crate) fn merge(&mut self, other: &Self) {
-        self.kept += other.kept;
-        self.collinear += other.collinear;
+    pub(crate) fn merge_all(tallies: &mut Vec<Self>, more: &[Self]) {
+        tallies.resize(tallies.len().max(more.len()), Self::default());
+        for (tally, more) in tallies.iter_mut().zip(more) {
+            tally.kept += more.kept;
+            tally.collinear += more.collinear;
+            tally.positive += more.positive;
+            tally.negative += more.negative;
+        }
     }
 }
 
 pub(crate) struct FitTable {
+    /// How far ahead the fits' outcomes lie.
+    pub(crate) horizon: usize,
     pub(crate) fits: Vec<FitRows>,
     /// For a linear model, the solutions, in batches of equal length but for the last.
     pub(crate) batches: Vec<Fits>,
@@ -74,8 +117,12 @@ pub(crate) struct FitRows {
 }
 
 pub(crate) struct InSample {
+    /// How far ahead the outcomes lie.
+    pub(crate) horizon: usize,
     pub(crate) pairs: usize,
     pub(crate) r2: f64,
+    /// The sums of squares of the residuals, and of the outcomes about their mean.
+    pub(crate) squares: [f64; 2],
     pub(crate) fitted: Vec<f64>,
     pub(crate) regression: Option<Regression>,
 }

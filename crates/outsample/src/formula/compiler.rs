@@ -50,11 +50,13 @@ pub(crate) struct Compiler<'a> {
     /// The node of each name met so far; none while its own formula is being compiled.
     named: HashMap<usize, Option<NodeId>>,
     depth: usize,
+    /// What `forecast` stands for, while a weight is compiled.
+    forecast: Option<NodeId>,
 }
 
 impl<'a> Compiler<'a> {
     pub(crate) fn new(scope: Scope<'a>) -> Self {
-        Compiler { graph: Graph::default(), scope, named: HashMap::new(), depth: 0 }
+        Compiler { graph: Graph::default(), scope, named: HashMap::new(), depth: 0, forecast: None }
     }
 
     /// Checks every parameter and named series, used or not.
@@ -72,6 +74,15 @@ impl<'a> Compiler<'a> {
             Some(number) => Ok(self.graph.constant(number)),
             None => self.whole(setting, |lexer, parsed| series(lexer, &parsed)),
         }
+    }
+
+    /// A strategy's weight, and the node that stands for `forecast` in it: a column of no file.
+    pub(crate) fn weight(&mut self, setting: &Setting<'_>) -> Result<(NodeId, NodeId)> {
+        let forecast = self.graph.column(usize::MAX);
+        self.forecast = Some(forecast);
+        let weight = self.series(setting);
+        self.forecast = None;
+        Ok((weight?, forecast))
     }
 
     /// The feature, or the several, that a formula stands for.
@@ -100,6 +111,10 @@ impl<'a> Compiler<'a> {
         self.entry(self.scope.find(name.trim_matches('`'))?)
     }
 
+    fn as_forecast(&self, name: &str) -> Option<NodeId> {
+        self.forecast.filter(|_| name.eq_ignore_ascii_case("forecast"))
+    }
+
     fn whole<T>(
         &mut self,
         setting: &Setting<'_>,
@@ -108,7 +123,7 @@ impl<'a> Compiler<'a> {
         let text = setting.text()?;
         let compile = || {
             // A formula that is exactly one header, such as `Mkt-RF`, needs no backticks.
-            if self.scope.has_exactly(text) {
+            if self.scope.has_exactly(text) && self.as_forecast(text).is_none() {
                 let parsed = Parsed { value: Value::Series(self.name(text)?), span: 0..text.len() };
                 return finish(&Lexer::finished(text), parsed);
             }
@@ -195,6 +210,7 @@ impl<'a> Compiler<'a> {
             Token::Number(number) => Ok(Value::Series(self.graph.constant(number))),
             Token::Name(name) if lexer.take("(")? => self.call(lexer, name, span),
             Token::Name("all") if !self.scope.has_exactly("all") => Ok(Value::All),
+            Token::Name(name) if let Some(node) = self.as_forecast(name) => Ok(Value::Series(node)),
             Token::Name(name) | Token::Quoted(name) => {
                 let quote = |error: Error| error.quote(lexer.text, span.clone());
                 let entry = self.scope.find(name).map_err(quote)?;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::ops::{Index, RangeFrom};
+use std::ops::{Index, Range};
 
 use outsample_kernels::Span;
 use outsample_kernels::rolling::{self, Moment};
@@ -13,7 +13,7 @@ use super::graph::{Graph, NodeId, Operation, span};
 #[derive(Clone)]
 enum Work {
     Constant(f64),
-    Column(usize),
+    Given(usize),
     Rows(fn(&Call<'_>) -> Vec<f64>, Vec<f64>),
     Moments(Span, Vec<Moment>),
     Quantiles(Span, Vec<f64>),
@@ -37,8 +37,10 @@ pub(crate) struct Program {
 
 /// What formulas are evaluated on.
 pub(crate) struct Inputs<'a, 'b> {
-    pub(crate) columns: &'a [Cow<'b, [f64]>],
-    pub(crate) rows: usize,
+    /// The values of the program's given nodes.
+    pub(crate) given: &'a [Cow<'b, [f64]>],
+    /// Which of the clock's rows these are.
+    pub(crate) rows: Range<usize>,
     /// The seed of this entity's random columns.
     pub(crate) stream: u64,
 }
@@ -55,13 +57,17 @@ impl Index<NodeId> for Values<'_> {
 }
 
 impl Program {
-    /// The program expects its input columns in the order of [`Graph::columns`].
-    pub(crate) fn new(graph: &Graph, roots: &[NodeId]) -> Self {
-        let needed = graph.needed(roots);
+    /// Computes `roots` from the `given` nodes, which must cut them off from every other column.
+    pub(crate) fn new(graph: &Graph, roots: &[NodeId], given: &[NodeId]) -> Self {
+        let needed = graph.needed(roots, given);
+        let places: HashMap<NodeId, usize> = given.iter().copied().zip(0..).collect();
         let mut instructions: Vec<Instruction> = Vec::new();
-        let (mut shared, mut columns) = (HashMap::new(), 0..);
+        let mut shared = HashMap::new();
         for (at, node) in graph.nodes.iter().enumerate().filter(|(at, _)| needed[*at]) {
-            let (work, inputs) = work_of(&node.operation, &mut columns);
+            let (work, inputs) = match places.get(&NodeId(at)) {
+                Some(&place) => (Work::Given(place), Vec::new()),
+                None => work_of(&node.operation),
+            };
             let pass = match work {
                 Work::Moments(span, _) => Some((inputs[0], span, true)),
                 Work::Quantiles(span, _) => Some((inputs[0], span, false)),
@@ -94,10 +100,10 @@ impl Program {
             series.iter_mut().zip(inputs).for_each(|(slot, &input)| *slot = &values[input]);
             let first = outputs[0].0;
             match work {
-                Work::Column(column) => values.0[first] = Cow::Borrowed(&from.columns[*column]),
-                Work::Constant(value) => values.0[first] = vec![*value; from.rows].into(),
+                Work::Given(place) => values.0[first] = Cow::Borrowed(&from.given[*place]),
+                Work::Constant(value) => values.0[first] = vec![*value; from.rows.len()].into(),
                 Work::Rows(compute, constants) => {
-                    let (rows, stream) = (from.rows, from.stream);
+                    let (rows, stream) = (from.rows.clone(), from.stream);
                     values.0[first] =
                         compute(&Call { series: &series, constants, rows, stream }).into();
                 }
@@ -122,10 +128,10 @@ impl Values<'_> {
     }
 }
 
-fn work_of(operation: &Operation, columns: &mut RangeFrom<usize>) -> (Work, Vec<NodeId>) {
+fn work_of(operation: &Operation) -> (Work, Vec<NodeId>) {
     match operation {
         Operation::Constant(value) => (Work::Constant(*value), Vec::new()),
-        Operation::Column(_) => (Work::Column(columns.next().expect("endless")), Vec::new()),
+        Operation::Column(_) => unreachable!("every column is given"),
         Operation::Call { function, inputs, constants } => {
             let work = match function.compute {
                 Compute::Rows(compute) => Work::Rows(compute, constants.clone()),

@@ -1,6 +1,8 @@
 //! The table of formula functions. A row here is all that a new function needs: the checker, the
 //! suggestions and the no-look-ahead tests read it.
 
+use std::ops::Range;
+
 use outsample_kernels::rolling::{self, Moment};
 
 use super::graph::{Graph, NodeId, span};
@@ -10,7 +12,8 @@ use crate::random;
 pub(super) struct Call<'a> {
     pub(super) series: &'a [&'a [f64]],
     pub(super) constants: &'a [f64],
-    pub(super) rows: usize,
+    /// Which of the clock's rows these are.
+    pub(super) rows: Range<usize>,
     /// The seed of this entity's random columns.
     pub(super) stream: u64,
 }
@@ -49,6 +52,8 @@ pub(super) enum Memory {
     Start,
     /// No values, only the row's number.
     Position,
+    /// No values, only chance.
+    Draw,
 }
 
 /// A group's features and their names, from the texts of its arguments and their values.
@@ -141,11 +146,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
     row("rebase", &[X], Memory::Start, Rows(rebase)),
     row("moments", &[X, window(4)], Memory::Window, Group(moments)),
     row("lags", &[X, needs("n", Kind::Count(1))], Memory::Lag, Group(lags)),
-    row("trend", &[], Memory::Position, Rows(|c| (1..=c.rows).map(|row| row as f64).collect())),
+    row("trend", &[], Memory::Position, Rows(|c| c.rows.clone().map(|row| (row + 1) as f64).collect())),
     row("season", &[PERIOD], Memory::Position, Group(seasons)),
     row("in_season", &[PERIOD, needs("k", Kind::Count(1))], Memory::Position, Rows(in_season)),
-    row("noise", &[STREAM], Memory::Position, Rows(|c| random::normals(random::mix(c.stream, c.constants[0] as u64), c.rows))),
-    row("fresh_noise", &[], Memory::Position, Fresh),
+    row("noise", &[STREAM], Memory::Draw, Rows(|c| random::normals(random::mix(c.stream, c.constants[0] as u64), c.rows.len()))),
+    row("fresh_noise", &[], Memory::Draw, Fresh),
 ];
 
 #[rustfmt::skip]
@@ -221,7 +226,7 @@ fn rebase(call: &Call<'_>) -> Vec<f64> {
 
 fn in_season(call: &Call<'_>) -> Vec<f64> {
     let (period, season) = (call.constants[0] as usize, call.constants[1] as usize);
-    (0..call.rows).map(|row| f64::from(row % period + 1 == season)).collect()
+    call.rows.clone().map(|row| f64::from(row % period + 1 == season)).collect()
 }
 
 fn tail_ratio(graph: &mut Graph, x: &[NodeId], constants: &[f64]) -> NodeId {

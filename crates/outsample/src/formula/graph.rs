@@ -67,7 +67,7 @@ impl Graph {
     }
 
     /// Calls a function that is known to exist, with arguments that are known to suit it.
-    pub(super) fn apply(&mut self, name: &str, inputs: &[NodeId], constants: &[f64]) -> NodeId {
+    pub(crate) fn apply(&mut self, name: &str, inputs: &[NodeId], constants: &[f64]) -> NodeId {
         self.call(function(name).expect("a built-in function"), inputs, constants)
     }
 
@@ -99,7 +99,7 @@ impl Graph {
         let values: Vec<f64> =
             inputs.iter().map(|&id| self.as_constant(id)).collect::<Option<_>>()?;
         let series: Vec<&[f64]> = values.chunks(1).collect();
-        Some(compute(&Call { series: &series, constants, rows: 1, stream: 0 })[0])
+        Some(compute(&Call { series: &series, constants, rows: 0..1, stream: 0 })[0])
     }
 
     fn extent(&self, function: &Function, inputs: &[NodeId], constants: &[f64]) -> (usize, bool) {
@@ -115,7 +115,7 @@ impl Graph {
         let lagged = nodes().all(|node| node.lagged);
         let rows = constants.first().map_or(0, |&rows| rows as usize);
         match function.memory {
-            Memory::None | Memory::Start | Memory::Position => (widest, lagged),
+            Memory::None | Memory::Start | Memory::Position | Memory::Draw => (widest, lagged),
             Memory::Lag => (widest.saturating_add(rows), lagged || rows > 0),
             Memory::Change | Memory::Window => (widest.saturating_add(rows - 1), lagged),
             Memory::Fading => (usize::MAX, lagged),
@@ -136,24 +136,62 @@ impl Graph {
         }
     }
 
-    /// Which nodes `roots` are computed from, themselves included.
-    pub(super) fn needed(&self, roots: &[NodeId]) -> Vec<bool> {
+    /// The call at a node: the function's name, its inputs and its constants.
+    pub(crate) fn as_call(&self, id: NodeId) -> Option<(&'static str, &[NodeId], &[f64])> {
+        match &self.nodes[id.0].operation {
+            Operation::Call { function, inputs, constants } => {
+                Some((function.name, inputs, constants))
+            }
+            _ => None,
+        }
+    }
+
+    /// How many rows of `subject`, before the current one, decide the value of `root`. None if
+    /// `root` is more than a formula of `subject` and the row's number.
+    pub(crate) fn reach(&self, root: NodeId, subject: NodeId) -> Option<usize> {
+        let needed = self.needed(&[root], &[subject]);
+        let mut reaches = vec![0_usize; root.0 + 1];
+        for at in (0..=root.0).filter(|&at| needed[at] && at != subject.0) {
+            let (function, inputs, constants) = match &self.nodes[at].operation {
+                Operation::Constant(_) => continue,
+                Operation::Column(_) => return None,
+                Operation::Call { function, inputs, constants } => (function, inputs, constants),
+            };
+            let own = match function.memory {
+                Memory::None | Memory::Position => 0,
+                Memory::Lag | Memory::Change => constants[0] as usize,
+                Memory::Window => constants[0] as usize - 1,
+                // Older rows weigh less than e⁻⁴⁰, which rounding hides.
+                Memory::Fading => (20.0 * (constants[0] + 1.0)) as usize,
+                Memory::Start => usize::MAX,
+                Memory::Draw => return None,
+            };
+            let inherited = inputs.iter().map(|input| reaches[input.0]).max().unwrap_or(0);
+            reaches[at] = inherited.saturating_add(own);
+        }
+        Some(reaches[root.0])
+    }
+
+    /// Which nodes `roots` are computed from, themselves included, going no deeper than `given`.
+    pub(super) fn needed(&self, roots: &[NodeId], given: &[NodeId]) -> Vec<bool> {
+        let mut opens = vec![true; self.nodes.len()];
+        given.iter().for_each(|node| opens[node.0] = false);
         let mut needed = vec![false; self.nodes.len()];
         roots.iter().for_each(|root| needed[root.0] = true);
         for (at, node) in self.nodes.iter().enumerate().rev() {
-            if let (true, Operation::Call { inputs, .. }) = (needed[at], &node.operation) {
+            if let (true, Operation::Call { inputs, .. }) =
+                (needed[at] && opens[at], &node.operation)
+            {
                 inputs.iter().for_each(|input| needed[input.0] = true);
             }
         }
         needed
     }
 
-    /// The columns that `roots` read.
-    pub(crate) fn columns(&self, roots: &[NodeId]) -> Vec<usize> {
-        let needed = self.needed(roots);
-        (0..needed.len())
-            .filter(|&at| needed[at])
-            .filter_map(|at| self.as_column(NodeId(at)))
-            .collect()
+    /// The columns that `roots` read, and their nodes.
+    pub(crate) fn columns(&self, roots: &[NodeId]) -> (Vec<usize>, Vec<NodeId>) {
+        let needed = self.needed(roots, &[]);
+        let nodes = (0..needed.len()).filter(|&at| needed[at]).map(NodeId);
+        nodes.filter_map(|node| Some((self.as_column(node)?, node))).unzip()
     }
 }

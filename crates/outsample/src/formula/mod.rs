@@ -13,7 +13,7 @@ mod target;
 pub(crate) use compiler::{Compiler, Feature, FeatureValues};
 pub(crate) use evaluate::{Inputs, Program, Values};
 pub use functions::signatures;
-pub(crate) use graph::NodeId;
+pub(crate) use graph::{Graph, NodeId};
 pub use lexer::spell_name;
 pub(crate) use scope::{ColumnName, Scope};
 pub use target::TargetKind;

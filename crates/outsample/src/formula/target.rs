@@ -61,7 +61,7 @@ pub(crate) struct Target {
     pub(crate) subject_text: String,
     pub(crate) accumulation: Option<Accumulation>,
     pub(crate) steps: Vec<Step>,
-    /// For a return target, the return over each single row.
+    /// For a return target, the simple return over each single row.
     pub(crate) one_row_return: Option<NodeId>,
     /// Whether some of an outcome has already happened at its origin.
     pub(crate) partly_known: bool,
@@ -89,10 +89,23 @@ impl TargetFunction {
             one_row_return: match (self.backward, self.accumulation) {
                 (None, _) => None,
                 (_, None) => Some(graph.apply("returns", &[subject], &[1.0])),
+                (_, Some(Accumulation::Sum)) if is_logarithmic(graph, subject) => {
+                    let (growth, one) = (graph.apply("exp", &[subject], &[]), graph.constant(1.0));
+                    Some(graph.apply("-", &[growth, one], &[]))
+                }
                 (_, Some(_)) => Some(subject),
             },
             partly_known: steps.iter().any(|s| graph.nodes[s.backward.0].width > s.horizon),
             steps,
         }
+    }
+}
+
+/// Whether returns are spelt as logarithms: `log_returns(p)`, `diff(log(p))` or `log(1 + r)`.
+fn is_logarithmic(graph: &Graph, returns: NodeId) -> bool {
+    match graph.as_call(returns) {
+        Some(("log_returns" | "log", ..)) => true,
+        Some(("diff", [level], _)) => matches!(graph.as_call(*level), Some(("log", ..))),
+        _ => false,
     }
 }

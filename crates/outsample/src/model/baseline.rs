@@ -3,39 +3,123 @@
 use outsample_kernels::Span;
 use outsample_kernels::rolling::{self, Moment};
 
-use super::{Kind, Method};
+use super::{Kind, Method, Spread};
+use crate::study::{Key, Shape};
+use crate::{Frequency, TargetKind};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Baseline {
-    Mean,
     Naive,
+    Mean,
+    Drift,
+    /// With no period, the clock's own.
+    Seasonal(Option<usize>),
     Zero,
 }
 
-pub(crate) const BASELINES: [Baseline; 3] = [Baseline::Mean, Baseline::Naive, Baseline::Zero];
+pub(crate) const BASELINES: [Baseline; 5] =
+    [Baseline::Naive, Baseline::Mean, Baseline::Drift, Baseline::Seasonal(None), Baseline::Zero];
 
 pub(super) const MEAN: Kind =
     Kind { name: "mean", keys: &[], read: |_, _, _| Ok(Method::Baseline(Baseline::Mean)) };
 pub(super) const NAIVE: Kind =
     Kind { name: "naive", keys: &[], read: |_, _, _| Ok(Method::Baseline(Baseline::Naive)) };
+pub(super) const DRIFT: Kind =
+    Kind { name: "drift", keys: &[], read: |_, _, _| Ok(Method::Baseline(Baseline::Drift)) };
+pub(super) const SEASONAL: Kind = Kind {
+    name: "seasonal-naive",
+    keys: &[Key::new("period", Shape::Value, "The rows in a season's cycle, such as 4 quarters")],
+    read: |section, _, _| {
+        let period = section.optional("period", |period| period.count(1))?;
+        Ok(Method::Baseline(Baseline::Seasonal(period)))
+    },
+};
 
 impl Baseline {
     pub(crate) fn name(self) -> &'static str {
         match self {
-            Baseline::Mean => MEAN.name,
             Baseline::Naive => NAIVE.name,
+            Baseline::Mean => MEAN.name,
+            Baseline::Drift => DRIFT.name,
+            Baseline::Seasonal(_) => SEASONAL.name,
             Baseline::Zero => "zero",
         }
     }
 
+    /// Those that a level has to beat on this clock, the simplest first.
+    pub(crate) fn rivals(frequency: Frequency) -> &'static [Baseline] {
+        &BASELINES[..if frequency.season() > 1 { 4 } else { 3 }]
+    }
+
+    /// How many rows apart the values lie that it takes to be alike.
+    fn period(self, frequency: Frequency) -> usize {
+        match self {
+            Baseline::Seasonal(Some(period)) => period,
+            Baseline::Seasonal(None) => match frequency {
+                Frequency::TradingDays => 5,
+                Frequency::Days => 7,
+                Frequency::Weeks(weeks) => 52 / weeks as usize,
+                Frequency::Months(months) => 12 / months as usize,
+                _ => 1,
+            },
+            _ => 1,
+        }
+    }
+
     /// The forecast at every row, from the values of the target's backward formula up to that row.
-    pub(crate) fn forecasts(self, backward: &[f64]) -> Vec<f64> {
+    pub(crate) fn forecasts(
+        self,
+        backward: &[f64],
+        horizon: usize,
+        frequency: Frequency,
+    ) -> Vec<f64> {
         match self {
             Baseline::Mean => {
                 rolling::moments(backward, Span::Expanding, &[Moment::Mean]).remove(0)
             }
             Baseline::Naive => backward.to_vec(),
             Baseline::Zero => vec![0.0; backward.len()],
+            Baseline::Seasonal(_) => {
+                let back = horizon.next_multiple_of(self.period(frequency)) - horizon;
+                let known = std::iter::repeat_n(f64::NAN, back).chain(backward.iter().copied());
+                known.take(backward.len()).collect()
+            }
+            Baseline::Drift => {
+                let first = backward.iter().position(|x| !x.is_nan()).unwrap_or(0);
+                let drifted = |(row, &x): (usize, &f64)| match row > first {
+                    true => x + horizon as f64 * (x - backward[first]) / (row - first) as f64,
+                    false => f64::NAN,
+                };
+                backward.iter().enumerate().map(drifted).collect()
+            }
         }
+    }
+
+    /// The textbook spread of the error of a forecast made at the last of the rows `known`
+    /// (Hyndman and Athanasopoulos, Forecasting: Principles and Practice).
+    pub(crate) fn spread(
+        self,
+        known: &[f64],
+        (horizon, kind): (usize, TargetKind),
+        frequency: Frequency,
+    ) -> Spread {
+        // A level's changes add up over the horizon. A return spans it already.
+        let (lag, changes) = match (kind, self.period(frequency)) {
+            (TargetKind::Level, period) => (period, horizon.div_ceil(period) as f64),
+            (TargetKind::Return, period) => (horizon.next_multiple_of(period), 1.0),
+        };
+        let differs = !matches!(self, Baseline::Mean | Baseline::Zero);
+        let earlier = |row: usize| if differs { known[row - lag] } else { 0.0 };
+        let rows = if differs { lag } else { 0 }..known.len();
+        let residuals = rows.map(|row| known[row] - earlier(row)).filter(|it| !it.is_nan());
+        let (n, sum) = residuals.clone().fold((0_usize, 0.0), |(n, sum), it| (n + 1, sum + it));
+        let centred = matches!(self, Baseline::Mean | Baseline::Drift);
+        let centre = if centred { sum / n as f64 } else { 0.0 };
+        let degrees_of_freedom = n.saturating_sub(centred.into());
+        let variance =
+            residuals.map(|it| (it - centre).powi(2)).sum::<f64>() / degrees_of_freedom as f64;
+        let times = if differs { changes } else { 1.0 };
+        let estimation = if centred { times * times / n as f64 } else { 0.0 };
+        Spread { variance: variance * (times + estimation), degrees_of_freedom }
     }
 }

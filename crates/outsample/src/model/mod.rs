@@ -1,6 +1,8 @@
 //! The kinds of model. Each is handed its training rows, and never chooses them.
 
+mod average;
 mod baseline;
+mod column;
 mod forest;
 mod mlp;
 mod ols;
@@ -8,8 +10,10 @@ mod ols;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use average::{Average, By};
 pub(crate) use baseline::{BASELINES, Baseline};
-use outsample_kernels::least_squares::{Detail, Fits, Workspace};
+pub(crate) use column::DatedBy;
+use outsample_kernels::least_squares::{Detail, Fits, OlsFit, Workspace};
 
 use crate::formula::{Compiler, Feature};
 use crate::schedule::Windows;
@@ -49,6 +53,49 @@ pub(crate) struct Inference {
     pub(crate) degrees_of_freedom: usize,
 }
 
+/// How far a forecast should err, in theory.
+#[derive(Clone, Copy)]
+pub(crate) struct Spread {
+    pub(crate) variance: f64,
+    pub(crate) degrees_of_freedom: usize,
+}
+
+/// One window's fit, with what the textbook interval needs.
+pub(crate) enum Textbook {
+    Exact(OlsFit),
+    /// The coefficients, and a spread that is the same for any row.
+    Rough(Vec<f64>, Spread),
+}
+
+impl Textbook {
+    pub(crate) fn estimates(&self) -> &[f64] {
+        match self {
+            Textbook::Exact(fit) => &fit.estimates,
+            Textbook::Rough(estimates, _) => estimates,
+        }
+    }
+
+    pub(crate) fn spread(&self, features: &[f64]) -> Spread {
+        match self {
+            Textbook::Exact(fit) => Spread {
+                variance: fit.residual_variance * (1.0 + fit.leverage(features)),
+                degrees_of_freedom: fit.degrees_of_freedom,
+            },
+            Textbook::Rough(_, spread) => *spread,
+        }
+    }
+}
+
+/// The values of a linear model on each row of a window. A dropped term counts as zero.
+pub(crate) fn fitted_values(estimates: &[f64], window: &Window<'_>) -> Vec<f64> {
+    let (intercept, slopes) = estimates.split_at(estimates.len() - window.features().len());
+    let mut fitted = vec![intercept.first().copied().unwrap_or(0.0); window.target().len()];
+    for (slope, feature) in slopes.iter().zip(window.features()).filter(|(b, _)| !b.is_nan()) {
+        fitted.iter_mut().zip(*feature).for_each(|(fitted, x)| *fitted += slope * x);
+    }
+    fitted
+}
+
 /// A model whose fits are solved from sliding cross-products, many windows at a time.
 pub(crate) trait Linear: Send + Sync {
     fn has_intercept(&self) -> bool;
@@ -60,13 +107,44 @@ pub(crate) trait Linear: Send + Sync {
     fn slide(&self, windows: &Windows<'_>, drive: &mut dyn FnMut(&Solver<'_>));
 
     fn regress(&self, window: &Window<'_>, workspace: &mut Workspace) -> Regression;
+
+    /// Unless the model knows better, every row is given the mean leverage of the terms in use.
+    fn textbook(&self, window: &Window<'_>, workspace: &mut Workspace) -> Textbook {
+        let estimates = self.regress(window, workspace).estimates;
+        let fitted = fitted_values(&estimates, window);
+        let squares: f64 = fitted.iter().zip(window.target()).map(|(f, a)| (a - f).powi(2)).sum();
+        let (pairs, terms) = (fitted.len(), estimates.iter().filter(|b| b.abs() > 0.0).count());
+        let degrees_of_freedom = pairs.saturating_sub(terms);
+        let variance = squares / degrees_of_freedom as f64 * (1.0 + terms as f64 / pairs as f64);
+        Textbook::Rough(estimates, Spread { variance, degrees_of_freedom })
+    }
 }
 
 #[derive(Clone)]
 pub(crate) enum Method {
     Baseline(Baseline),
     Linear(Arc<dyn Linear>),
+    /// Each fit is that of the candidate that has erred least so far.
+    Choice(Vec<Arc<dyn Linear>>),
     Learner(Arc<dyn Learner>),
+    Average(Average),
+    Column(DatedBy),
+}
+
+impl Method {
+    /// The linear model, or the first of those to choose from: all have the same terms.
+    pub(crate) fn linear(&self) -> Option<&dyn Linear> {
+        match self {
+            Method::Linear(linear) => Some(&**linear),
+            Method::Choice(candidates) => Some(&*candidates[0]),
+            _ => None,
+        }
+    }
+
+    /// Whether it is trained on windows of pairs.
+    pub(crate) fn is_fitted(&self) -> bool {
+        matches!(self, Method::Linear(_) | Method::Choice(_) | Method::Learner(_))
+    }
 }
 
 /// A value of `kind`.
@@ -88,8 +166,17 @@ fn require_features(section: &Section<'_>, features: &[Feature]) -> Result<()> {
 }
 
 /// Every kind of model. The first is the default.
-pub(crate) const KINDS: &[Kind] =
-    &[ols::KIND, forest::KIND, mlp::KIND, baseline::MEAN, baseline::NAIVE];
+pub(crate) const KINDS: &[Kind] = &[
+    ols::KIND,
+    forest::KIND,
+    mlp::KIND,
+    baseline::MEAN,
+    baseline::NAIVE,
+    baseline::SEASONAL,
+    baseline::DRIFT,
+    average::KIND,
+    column::KIND,
+];
 
 /// The built-in values of `kind`.
 pub fn model_kinds() -> impl Iterator<Item = &'static str> {

@@ -6,7 +6,7 @@ use outsample_kernels::least_squares::{
     Errors, OlsSettings, Pairs, Selection, SlidingOls, TermState, Workspace, fit_qr,
 };
 
-use super::{Inference, Kind, Linear, Method, Regression, Solver};
+use super::{Inference, Kind, Linear, Method, Regression, Solver, Textbook};
 use crate::formula::{Compiler, Feature};
 use crate::schedule::Windows;
 use crate::study::{Key, Section, Shape};
@@ -102,6 +102,10 @@ impl Linear for Ols {
         drive(&|fits, detail, workspace, out| {
             sliding.fit(&windows.ends()[fits], detail, workspace, out)
         });
+    }
+
+    fn textbook(&self, window: &Window<'_>, workspace: &mut Workspace) -> Textbook {
+        Textbook::Exact(fit_qr(window.pairs(), &self.settings(window.horizon()), workspace))
     }
 
     /// Terms are selected as in every window. Overlapping outcomes then get Newey–West errors.

@@ -20,6 +20,18 @@ pub(crate) struct FilePlan {
     pub(crate) name: String,
     pub(crate) known_after: Option<Delay>,
     pub(crate) dated: Option<Dated>,
+    pub(crate) layout: Layout,
+}
+
+/// How a file holds entities.
+#[derive(Clone)]
+pub(crate) enum Layout {
+    /// It has none, and serves all.
+    Shared,
+    /// In the table's ranges of rows.
+    Long,
+    /// In these columns, sorted by name.
+    Wide(Arc<[ColumnName]>),
 }
 
 /// A formula that is computed on its file's own rows.
@@ -32,6 +44,7 @@ pub(crate) struct FileSeries {
 
 #[derive(Clone)]
 pub(crate) enum Reading {
+    /// In a wide panel, column 0 stands for each entity's own.
     Column(usize),
     Series(Arc<FileSeries>),
 }
@@ -53,6 +66,8 @@ pub(crate) struct Input {
     pub(crate) reading: Reading,
     /// How it is resampled, if not by its last value.
     pub(crate) accumulation: Option<Accumulation>,
+    /// Whether a `column` model reads it, so that it is never carried forward.
+    pub(crate) holds_forecasts: bool,
 }
 
 impl FilePlan {
@@ -65,7 +80,22 @@ impl FilePlan {
             })
         };
         let meanings = [("period", Dated::Period), ("day", Dated::Day)];
+        let layout = match (section.given("each_column"), table.entities.is_empty()) {
+            (None, true) => Layout::Shared,
+            (None, false) => Layout::Long,
+            (Some(_), true) => {
+                let mut entities = columns(section, table)?;
+                entities.sort_by(|a, b| a.name.cmp(&b.name));
+                Layout::Wide(entities.into())
+            }
+            (Some(name), false) => {
+                return Err(name
+                    .error("the entities of this table are its rows or its files, so they cannot be its columns too")
+                    .mend("remove `each_column`"));
+            }
+        };
         Ok(FilePlan {
+            layout,
             name: table.name.clone(),
             known_after: section.optional("known_after", delay)?,
             dated: section.optional("dated", |dated| dated.choice(&meanings))?,
@@ -82,7 +112,10 @@ pub(super) fn catalogue(
     let (mut inputs, mut names) = (Vec::<Input>::new(), Vec::<ColumnName>::new());
     let mut readable: HashMap<String, usize> = HashMap::new();
     for (file, (section, table)) in sections.iter().zip(tables).enumerate() {
-        let columns = columns(section, table)?;
+        let columns = match section.given("each_column") {
+            Some(name) => vec![ColumnName { name: name.text()?.into(), column: Ok(0) }],
+            None => columns(section, table)?,
+        };
         let mut offered: Vec<(String, Reading)> = Vec::new();
         for ColumnName { name, column } in columns.iter().cloned() {
             match column {
@@ -93,7 +126,7 @@ pub(super) fn catalogue(
         }
         offered.extend(series(section, columns, parameters)?);
         for (name, reading) in offered {
-            inputs.push(Input { name, file, reading, accumulation: None });
+            inputs.push(Input { name, file, reading, accumulation: None, holds_forecasts: false });
         }
     }
     for (at, input) in inputs.iter().enumerate() {
@@ -104,6 +137,18 @@ pub(super) fn catalogue(
         names.push(ColumnName { name: input.name.clone(), column });
     }
     Ok((inputs, names))
+}
+
+/// Of the files that `inputs` come from, the first of those whose rows come most often.
+pub(super) fn finest_file<'a>(
+    inputs: impl Iterator<Item = &'a Input>,
+    tables: &[Table],
+) -> Option<usize> {
+    let mut files: Vec<usize> = inputs.map(|input| input.file).collect();
+    files.sort_unstable();
+    files.dedup();
+    let length = |file: &usize| tables[*file].frequency().length();
+    files.into_iter().min_by(|a, b| length(a).total_cmp(&length(b)))
 }
 
 fn shared_name(name: &str, inputs: [&Input; 2], tables: &[Table]) -> Error {
@@ -145,8 +190,8 @@ fn series(
     let mut compiler = Compiler::new(Scope::new(columns, parameters, &formulas)?);
     let compile = |formula: &Setting<'_>| {
         let root = compiler.name(formula.key())?;
-        let (program, columns) =
-            (Program::new(&compiler.graph, &[root]), compiler.graph.columns(&[root]));
+        let (columns, nodes) = compiler.graph.columns(&[root]);
+        let program = Program::new(&compiler.graph, &[root], &nodes);
         Ok((formula.key().into(), Reading::Series(Arc::new(FileSeries { program, root, columns }))))
     };
     formulas.iter().map(compile).collect()

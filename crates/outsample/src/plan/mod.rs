@@ -3,31 +3,26 @@
 mod calendar;
 mod inputs;
 mod models;
+mod recursion;
+mod scoring;
+mod strategy;
 
 use calendar::Calendar;
-pub(crate) use inputs::{Dated, FilePlan, Input, Reading};
+pub(crate) use inputs::{Dated, FilePlan, Input, Layout, Reading};
 pub(crate) use models::Model;
+use models::ModelReader;
+pub(crate) use recursion::{Feedback, Recursion};
+use scoring::Scoring;
+pub(crate) use scoring::{Benchmark, Sample, Tail};
+pub(crate) use strategy::Strategy;
 
-use crate::formula::{Accumulation, Compiler, FeatureValues, NodeId, Program, Scope, Target};
-use crate::model::{BASELINES, Baseline, Method};
-use crate::study::{BACKTEST, CALENDAR, SCORE, SWEEP, Section, Setting};
-use crate::{Error, Result, Stamp, Study, Table};
-
-/// The last rows of a clock.
-#[derive(Clone, Copy)]
-pub(crate) enum Tail {
-    Last(usize),
-    From(Stamp),
-}
-
-/// What forecasts have to beat.
-#[derive(Clone, Copy)]
-pub(crate) enum Benchmark {
-    Baseline(Baseline),
-    /// For each entity, the baseline that had erred least by the first origin.
-    BestBaseline,
-    Model(usize),
-}
+use crate::formula::{
+    Accumulation, Compiler, FeatureValues, Graph, NodeId, Program, Scope, Target,
+};
+use crate::model::{Baseline, Method};
+use crate::strategy::PASSIVE;
+use crate::study::{BACKTEST, CALENDAR, SCORE, STRATEGY, SWEEP, Section};
+use crate::{Error, Result, Study, Table};
 
 /// A study that has been checked against its tables, with every default filled in.
 ///
@@ -38,18 +33,23 @@ pub struct Plan {
     pub(crate) files: Vec<FilePlan>,
     /// The file whose rows make the clock.
     pub(crate) clock_file: usize,
+    /// In a panel, the file that names the entities.
+    pub(crate) entity_file: Option<usize>,
     /// The columns that formulas read, in the order of a frame's columns.
     pub(crate) inputs: Vec<Input>,
     /// Those that the target reads, which make the clock.
     pub(crate) target_inputs: Vec<usize>,
     pub(crate) calendar: Calendar,
     pub(crate) target: Target,
+    pub(crate) graph: Graph,
+    /// The node of each input.
+    pub(crate) input_nodes: Vec<NodeId>,
     pub(crate) program: Program,
-    pub(crate) test: Option<Tail>,
+    pub(crate) sample: Sample,
     pub(crate) refit_every: usize,
     pub(crate) models: Vec<Model>,
-    pub(crate) benchmark: Benchmark,
-    pub(crate) zero_tolerances: Vec<f64>,
+    pub(crate) scoring: Scoring,
+    pub(crate) strategy: Option<Strategy>,
     pub(crate) resolved: toml::Table,
 }
 
@@ -72,6 +72,7 @@ impl Plan {
         let calendar = top.section("calendar", CALENDAR)?;
         let backtest = top.section("backtest", BACKTEST)?;
         let score = top.section("score", SCORE)?;
+        let trading = top.optional("strategy", |strategy| strategy.section(STRATEGY))?;
         top.section("sweep", SWEEP)?;
 
         let parameters = top.named("parameters")?;
@@ -81,15 +82,12 @@ impl Plan {
         let mend = "add target = \"future_return(PRICE, 5)\" at the top, or pass --target";
         let target_setting = top.required("target", mend)?;
         let mut target = compiler.target(&target_setting)?;
-        let target_columns = compiler.graph.columns(&[target.subject]);
-        let mut target_files: Vec<usize> =
-            target_columns.iter().map(|&at| catalogue[at].file).collect();
-        target_files.sort_unstable();
-        let length = |file: &usize| tables[*file].frequency().length();
-        let clock_file = (target_files.into_iter().min_by(|a, b| length(a).total_cmp(&length(b))))
-            .ok_or_else(|| {
-                target_setting.error("the target reads no column, so it has no clock")
-            })?;
+        let target_columns = compiler.graph.columns(&[target.subject]).0;
+        let clock_file =
+            inputs::finest_file(target_columns.iter().map(|&at| &catalogue[at]), tables)
+                .ok_or_else(|| {
+                    target_setting.error("the target reads no column, so it has no clock")
+                })?;
         target_columns.iter().for_each(|&at| catalogue[at].accumulation = target.accumulation);
         for (key, how) in [("compound", Accumulation::Compound), ("sum", Accumulation::Sum)] {
             for name in calendar.list(key) {
@@ -99,57 +97,65 @@ impl Plan {
                     Some(how);
             }
         }
-        let (models, resolved_models) = models::read_models(study, &top, &backtest, &mut compiler)?;
+        let sample = Sample::read(&backtest)?;
+        let reader =
+            ModelReader { study, backtest: &backtest, target: &target, compiler: &mut compiler };
+        let (models, resolved_models) = reader.read_all(&top)?;
+        let strategy =
+            trading.as_ref().map(|it| Strategy::read(it, &backtest, &target, &mut compiler));
+        let strategy = strategy.transpose()?;
+        if let Some(section) =
+            trading.as_ref().filter(|_| models.iter().any(|it| it.name == PASSIVE))
+        {
+            let cause = format!("`{PASSIVE}` names the strategy that always holds weight 1");
+            return Err(section.error(cause).mend("give the model of that name another"));
+        }
 
-        let features = models.iter().flat_map(|model| &model.features);
-        let roots: Vec<NodeId> = features
-            .filter_map(|feature| match feature.values {
-                FeatureValues::Formula(node) => Some(node),
-                FeatureValues::FreshNoise => None,
-            })
-            .chain(target.steps.iter().map(|step| step.backward))
-            .chain([target.subject])
-            .chain(target.one_row_return)
-            .collect();
-        let used = compiler.graph.columns(&roots);
+        let graph = compiler.graph;
+        let made_elsewhere = models.iter().filter(|it| matches!(it.method, Method::Column(_)));
+        for column in graph.columns(&made_elsewhere.flat_map(Model::formulas).collect::<Vec<_>>()).0
+        {
+            catalogue[column].holds_forecasts = true;
+        }
+        let roots = roots(&target, &models, strategy.as_ref());
+        let (used, input_nodes) = graph.columns(&roots);
+        let inputs: Vec<Input> = used.iter().map(|&at| catalogue[at].clone()).collect();
 
         // While the target's row waits to be published, other files already show its next return.
         let is_late = files[clock_file].known_after.is_some_and(|delay| !delay.is_zero());
-        let has_joins = used.iter().any(|&at| catalogue[at].file != clock_file);
+        let has_joins = inputs.iter().any(|input| input.file != clock_file);
         target.partly_known |= is_late && has_joins && target.one_row_return.is_some();
 
         let mut resolved = top.resolved();
-        resolved.insert(
-            "data".into(),
-            data.iter().zip(tables).map(resolve_source).collect::<Vec<_>>().into(),
-        );
-        for (key, section) in [("calendar", &calendar), ("backtest", &backtest), ("score", &score)]
+        let sources: Vec<_> = data.iter().zip(tables).map(resolve_source).collect();
+        resolved.insert("data".into(), sources.into());
+        let sections = [("calendar", &calendar), ("backtest", &backtest), ("score", &score)];
+        for (key, section) in sections.into_iter().chain(trading.iter().map(|it| ("strategy", it)))
         {
             resolved.insert(key.into(), section.resolved().into());
         }
         resolved.insert("model".into(), resolved_models.into());
 
-        let tolerance = |setting: &Setting<'_>| setting.number(0.0.., "a number from 0");
+        let mut used_files = [clock_file].into_iter().chain(inputs.iter().map(|input| input.file));
         Ok(Plan {
             seed: top.get("seed").seed()?,
+            entity_file: used_files.find(|&file| !matches!(files[file].layout, Layout::Shared)),
             target_inputs: (0..used.len())
                 .filter(|&at| target_columns.contains(&used[at]))
                 .collect(),
-            inputs: used.iter().map(|&at| catalogue[at].clone()).collect(),
             calendar: Calendar::read(&calendar)?,
-            program: Program::new(&compiler.graph, &roots),
-            test: backtest.optional("test", read_tail)?,
+            program: Program::new(&graph, &roots, &input_nodes),
             refit_every: backtest.get("refit_every").count(1)?,
-            benchmark: read_benchmark(&score, &target, &models)?,
-            zero_tolerances: score
-                .list("zero_tolerance")
-                .iter()
-                .map(tolerance)
-                .collect::<Result<_>>()?,
+            scoring: Scoring::read(&score, &target, &models)?,
             files,
             clock_file,
+            inputs,
             target,
+            graph,
+            input_nodes,
+            sample,
             models,
+            strategy,
             resolved,
         })
     }
@@ -159,11 +165,77 @@ impl Plan {
         self.models.iter().map(|model| model.name.as_str())
     }
 
+    /// Whether the study runs on many entities.
+    pub fn is_panel(&self) -> bool {
+        self.entity_file.is_some()
+    }
+
     /// Whether a model's results rest on outcomes that were not known at their origins.
     pub fn looks_ahead(&self, model: usize) -> bool {
-        let overlaps = self.target.steps.iter().any(|step| step.horizon > 1);
-        let leaks = |model: usize| overlaps && !self.models[model].purge;
-        leaks(model) || matches!(self.benchmark, Benchmark::Model(other) if leaks(other))
+        let overlaps = self.longest_horizon() > 1;
+        self.rests_on(model, &|model| overlaps && !model.purge && model.recursion.is_none())
+    }
+
+    /// Whether the timing rule vouches for all that a model's scores rest on.
+    pub(crate) fn timing_is_verified(&self, model: usize) -> bool {
+        !self.rests_on(model, &|model| matches!(model.method, Method::Column(_)))
+    }
+
+    /// Whether `test` holds for a model, its benchmark, or anything that they are built from.
+    fn rests_on(&self, model: usize, test: &dyn Fn(&Model) -> bool) -> bool {
+        self.is_built_from(model, test)
+            || matches!(self.scoring.benchmark, Benchmark::Model(it) if self.is_built_from(it, test))
+    }
+
+    pub(crate) fn is_built_from(&self, model: usize, test: &dyn Fn(&Model) -> bool) -> bool {
+        let mut reached = vec![false; self.models.len()];
+        reached[model] = true;
+        // An average's members are earlier averages, or no averages at all.
+        for at in (0..=model).rev() {
+            if reached[at] {
+                self.models[at].members().iter().for_each(|&member| reached[member] = true);
+            }
+        }
+        self.models.iter().zip(reached).any(|(model, reached)| reached && test(model))
+    }
+
+    /// Whether a model becomes its benchmark when some of its coefficients are fixed. Only then
+    /// may a test forgive it the noise of estimating them.
+    pub(crate) fn nests_benchmark(&self, model: usize) -> bool {
+        let simple = |it: &Model| it.features.iter().map(|it| it.values).collect::<Vec<_>>();
+        let needed = match self.scoring.benchmark {
+            Benchmark::Baseline(Baseline::Mean | Baseline::Zero) => Vec::new(),
+            Benchmark::Baseline(Baseline::Naive) => {
+                vec![FeatureValues::Formula(self.target.steps[0].backward)]
+            }
+            Benchmark::Model(other) => {
+                let (small, large) = (&self.models[other], &self.models[model]);
+                if !small.method.is_fitted()
+                    || (small.method.linear().is_none() && small.kind != large.kind)
+                {
+                    return false;
+                }
+                simple(small)
+            }
+            _ => return false,
+        };
+        !self.is_built_from(model, &|part| match &part.method {
+            Method::Average(_) => false,
+            Method::Baseline(Baseline::Mean) => !needed.is_empty(),
+            method => !method.is_fitted() || needed.iter().any(|it| !simple(part).contains(it)),
+        })
+    }
+
+    pub(crate) fn benchmark_name(&self, benchmark: Benchmark) -> &str {
+        match benchmark {
+            Benchmark::Baseline(baseline) => baseline.name(),
+            Benchmark::BestBaseline => "best-baseline",
+            Benchmark::Model(model) => &self.models[model].name,
+        }
+    }
+
+    pub(crate) fn longest_horizon(&self) -> usize {
+        self.target.steps[self.target.steps.len() - 1].horizon
     }
 }
 
@@ -173,32 +245,20 @@ impl serde::Serialize for Plan {
     }
 }
 
+/// Every formula that a backtest reads.
+fn roots(target: &Target, models: &[Model], strategy: Option<&Strategy>) -> Vec<NodeId> {
+    let features = models.iter().flat_map(Model::formulas);
+    features
+        .chain(target.steps.iter().map(|step| step.backward))
+        .chain([target.subject])
+        .chain(target.one_row_return)
+        .chain(strategy.into_iter().flat_map(Strategy::roots))
+        .collect()
+}
+
 /// A `[[data]]` section, with what reading the file settled.
 fn resolve_source((section, table): (&Section<'_>, &Table)) -> toml::Table {
     let mut resolved = section.resolved();
     resolved.extend(toml::Table::try_from(&table.resolved).expect("options are a plain table"));
     resolved
-}
-
-fn read_tail(setting: &Setting<'_>) -> Result<Tail> {
-    match (setting.as_number(), setting.date()) {
-        (Some(_), _) => Ok(Tail::Last(setting.count(1)?)),
-        (None, Ok(date)) => Ok(Tail::From(date)),
-        (None, Err(_)) => Err(setting.expected("a count or a date such as 2020-12-31")),
-    }
-}
-
-fn read_benchmark(score: &Section<'_>, target: &Target, models: &[Model]) -> Result<Benchmark> {
-    let Some(setting) = score.given("benchmark") else {
-        return Ok(match target.kind {
-            crate::TargetKind::Return => Benchmark::Baseline(Baseline::Mean),
-            crate::TargetKind::Level => Benchmark::BestBaseline,
-        });
-    };
-    let of_models = models.iter().enumerate().map(|(at, model)| match model.method {
-        Method::Baseline(baseline) => (model.name.as_str(), Benchmark::Baseline(baseline)),
-        _ => (model.name.as_str(), Benchmark::Model(at)),
-    });
-    let baselines = BASELINES.map(|baseline| (baseline.name(), Benchmark::Baseline(baseline)));
-    setting.choice(&of_models.chain(baselines).collect::<Vec<_>>())
 }

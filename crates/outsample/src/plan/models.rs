@@ -2,8 +2,9 @@
 
 use outsample_kernels::Span;
 
-use crate::formula::{Compiler, Feature};
-use crate::model::{KINDS, Method};
+use super::Recursion;
+use crate::formula::{Compiler, Feature, FeatureValues, NodeId, Target};
+use crate::model::{By, KINDS, Method};
 use crate::study::{MODEL, Section, Setting};
 use crate::{Result, Study};
 
@@ -19,11 +20,17 @@ pub(crate) struct Model {
     pub(crate) span: Span,
     pub(crate) min_train: usize,
     pub(crate) purge: bool,
+    pub(crate) floor: Option<f64>,
+    pub(crate) recursion: Option<Recursion>,
+    /// Whether its pairs are one step long, whatever the horizon.
+    pub(crate) trains_one_step: bool,
+    /// Whether another model learns from its errors, and so needs them from the start.
+    pub(crate) is_watched: bool,
 }
 
 impl Model {
     pub(crate) fn has_intercept(&self) -> bool {
-        matches!(&self.method, Method::Linear(linear) if linear.has_intercept())
+        self.method.linear().is_some_and(|linear| linear.has_intercept())
     }
 
     /// The names of the coefficients.
@@ -31,126 +38,216 @@ impl Model {
         let features = self.features.iter().map(|feature| feature.name.as_str());
         self.has_intercept().then_some("intercept").into_iter().chain(features)
     }
+
+    pub(crate) fn formulas(&self) -> impl Iterator<Item = NodeId> {
+        self.features.iter().filter_map(|feature| match feature.values {
+            FeatureValues::Formula(node) => Some(node),
+            FeatureValues::FreshNoise => None,
+        })
+    }
+
+    pub(crate) fn apply_floor(&self, forecasts: &mut [f64]) {
+        if let Some(floor) = self.floor {
+            forecasts.iter_mut().filter(|forecast| **forecast < floor).for_each(|low| *low = floor);
+        }
+    }
+
+    /// The models that it is built from.
+    pub(crate) fn members(&self) -> &[usize] {
+        match &self.method {
+            Method::Average(average) => &average.members,
+            _ => &[],
+        }
+    }
 }
 
-/// Reads every model, and returns each with its section as resolved.
-pub(super) fn read_models(
-    study: &Study,
-    top: &Section<'_>,
-    backtest: &Section<'_>,
-    compiler: &mut Compiler<'_>,
-) -> Result<(Vec<Model>, Vec<toml::Table>)> {
-    // Checked here as well, since every model might override them.
-    read_span(&backtest.get("window"))?;
-    backtest.optional("min_train", |pairs| pairs.count(1))?;
-    let mend = "add [[model]] and, below it, features = [\"returns(PRICE, 20)\"]";
-    let list = top.required("model", mend)?;
-    let (mut models, mut sections) = (Vec::<Model>::new(), Vec::new());
-    for setting in list.items() {
-        let (mut model, section) = read_model(study, &setting, backtest, compiler)?;
-        let taken = |name: &str| models.iter().any(|earlier| earlier.name == name);
-        match section.given("name") {
-            Some(name) if taken(&model.name) => {
+/// What a model's section is read against.
+pub(super) struct ModelReader<'a, 'c> {
+    pub(super) study: &'a Study,
+    pub(super) backtest: &'a Section<'a>,
+    pub(super) target: &'a Target,
+    pub(super) compiler: &'a mut Compiler<'c>,
+}
+
+impl ModelReader<'_, '_> {
+    /// Reads every model, and returns each with its section as resolved.
+    pub(super) fn read_all(mut self, top: &Section<'_>) -> Result<(Vec<Model>, Vec<toml::Table>)> {
+        // Checked here as well, since every model might override them.
+        read_span(&self.backtest.get("window"))?;
+        self.backtest.optional("min_train", |pairs| pairs.count(1))?;
+        let mend = "add [[model]] and, below it, features = [\"returns(PRICE, 20)\"]";
+        let list = top.required("model", mend)?;
+        let (mut models, mut sections) = (Vec::<Model>::new(), Vec::new());
+        for setting in list.items() {
+            let (mut model, section) = self.read(&setting)?;
+            let taken = |name: &str| models.iter().any(|earlier| earlier.name == name);
+            if let Some(name) = section.given("name").filter(|_| taken(&model.name)) {
                 let cause = format!("two models are called `{}`", model.name);
                 return Err(name.error(cause).mend("give each model a name of its own"));
             }
-            _ if taken(&model.name) => model.name = format!("{}_{}", model.name, models.len() + 1),
-            _ => {}
+            while taken(&model.name) {
+                model.name = format!("{}_{}", model.name, models.len() + 1);
+            }
+            models.push(model);
+            sections.push(section);
         }
-        models.push(model);
-        sections.push(section);
-    }
-    if models.is_empty() {
-        return Err(list.error("the study has no model").mend(mend));
-    }
-    // A baseline fits nothing, so it should never be the model that delays the scoring.
-    let is_baseline = |model: &Model| matches!(model.method, Method::Baseline(_));
-    let earliest = models.iter().filter(|it| !is_baseline(it)).map(|it| it.min_train).min();
-    let resolve = |(model, section): (&mut Model, &Section<'_>)| {
-        if let (true, None, Some(pairs)) =
-            (is_baseline(model), section.given("min_train"), earliest)
-        {
-            model.min_train = pairs;
+        if models.is_empty() {
+            return Err(list.error("the study has no model").mend(mend));
         }
-        let mut table = section.resolved();
-        table.insert("name".into(), model.name.clone().into());
-        table.insert("min_train".into(), (model.min_train as i64).into());
-        table
-    };
-    let resolved = models.iter_mut().zip(&sections).map(resolve).collect();
-    Ok((models, resolved))
+        find_members(&mut models, &sections)?;
+        // A baseline fits nothing, so it should never be the model that delays the scoring.
+        let fitted = || models.iter().filter(|model| model.method.is_fitted());
+        let earliest = fitted().map(|model| model.min_train).min();
+        let one_step = fitted().any(|model| model.trains_one_step);
+        let resolve = |(model, section): (&mut Model, &Section<'_>)| {
+            let mut table = section.resolved();
+            table.insert("name".into(), model.name.clone().into());
+            if let (Method::Baseline(_), None) = (&model.method, section.given("min_train")) {
+                model.min_train = earliest.unwrap_or(model.min_train);
+                model.trains_one_step |= one_step;
+            }
+            if !matches!(model.method, Method::Average(_) | Method::Column(_)) {
+                table.insert("min_train".into(), (model.min_train as i64).into());
+            }
+            table
+        };
+        let resolved = models.iter_mut().zip(&sections).map(resolve).collect();
+        Ok((models, resolved))
+    }
+
+    fn read<'s>(&mut self, setting: &Setting<'s>) -> Result<(Model, Section<'s>)> {
+        let section = setting.open()?;
+        let learners = self.study.learners().iter().map(|(name, _)| name.as_str());
+        let kinds: Vec<(&str, usize)> =
+            KINDS.iter().map(|kind| kind.name).chain(learners).zip(0..).collect();
+        let kind = section.optional("kind", |kind| kind.choice(&kinds))?.unwrap_or(0);
+        let section =
+            section.allow(&[MODEL, KINDS.get(kind).map_or(&[], |kind| kind.keys)].concat())?;
+
+        let mut features = Vec::new();
+        for formula in section.list("features") {
+            features.extend(self.compiler.features(&formula)?);
+            if features.len() > MAX_FEATURES {
+                let cause = format!("a model may have at most {MAX_FEATURES} features");
+                return Err(formula.error(cause).mend("split them over several models"));
+            }
+        }
+        let method = match KINDS.get(kind) {
+            Some(kind) => (kind.read)(&section, &features, self.compiler)?,
+            None => Method::Learner(self.study.learners()[kind - KINDS.len()].1.clone()),
+        };
+        let kind = kinds[kind].0;
+        self.check_keys(&section, kind, &method)?;
+
+        let recursive = section.get("recursive");
+        let recursion = (recursive.flag()?)
+            .then(|| Recursion::read(&recursive, &features, self.target, &self.compiler.graph))
+            .transpose()?;
+        let window = section.given("window").unwrap_or_else(|| self.backtest.get("window"));
+        let mut model = Model {
+            name: section.optional("name", |name| Ok(name.text()?.into()))?.unwrap_or(kind.into()),
+            kind: kind.into(),
+            purge: section.get("purge").flag()?,
+            floor: section.optional("floor", |floor| floor.number(.., "a number"))?,
+            span: read_span(&window)?,
+            trains_one_step: recursion.is_some(),
+            // Feeding a baseline its own forecasts gives what it forecasts anyway.
+            recursion: recursion.filter(|_| method.is_fitted()),
+            method,
+            features,
+            min_train: 0,
+            is_watched: false,
+        };
+        model.min_train = self.min_train(&model, &section, &window)?;
+        Ok((model, section))
+    }
+
+    /// Refuses the keys of every model that mean nothing to this one.
+    fn check_keys(&self, section: &Section<'_>, kind: &str, method: &Method) -> Result<()> {
+        let (what, unused): (&str, &[&str]) = match method {
+            Method::Baseline(_) => ("is a baseline", &["features", "window", "purge"]),
+            Method::Average(_) => (
+                "combines other models",
+                &["features", "window", "min_train", "purge", "recursive"],
+            ),
+            Method::Column(_) if self.target.steps.len() > 1 => {
+                return Err(section
+                    .error("one column cannot hold the forecasts for several steps")
+                    .mend("give the target a single horizon"));
+            }
+            Method::Column(_) => ("fits nothing", &["window", "min_train", "purge", "recursive"]),
+            _ if section.given("features").is_some() => return Ok(()),
+            _ => {
+                return Err(section
+                    .error(format!("a model of kind `{kind}` needs `features`"))
+                    .mend("add features = [\"returns(PRICE, 20)\"], or pass --feature"));
+            }
+        };
+        let is_default =
+            |it: &Setting<'_>| it.flag().is_ok_and(|flag| flag == (it.key() == "purge"));
+        match unused.iter().filter_map(|key| section.given(key)).find(|it| !is_default(it)) {
+            None => Ok(()),
+            Some(it) => Err(it
+                .error(format!("`{kind}` {what}, which takes no `{}`", it.key()))
+                .mend("remove it")),
+        }
+    }
+
+    fn min_train(
+        &self,
+        model: &Model,
+        section: &Section<'_>,
+        window: &Setting<'_>,
+    ) -> Result<usize> {
+        let coefficients = model.terms().count();
+        let needed = model.method.linear().map_or(1, |linear| linear.least_pairs(coefficients));
+        let enough = |setting: &Setting<'_>, pairs: usize| match pairs >= needed {
+            true => Ok(pairs),
+            false => Err(setting
+                .error(format!(
+                    "{pairs} pairs cannot fit the {coefficients} coefficients of `{}`",
+                    model.name
+                ))
+                .mend(format!("raise `{}` to {needed} or, better, far more", setting.key()))),
+        };
+        let default = match model.span {
+            Span::Rolling(pairs) => enough(window, pairs)?,
+            Span::Expanding if self.backtest.given("holdout").is_some() => coefficients + 2,
+            Span::Expanding => (5 * coefficients).max(20),
+        };
+        let given = section.given("min_train").or(self.backtest.given("min_train"));
+        given.map_or(Ok(default), |pairs| enough(&pairs, pairs.count(1)?))
+    }
 }
 
-fn read_model<'a>(
-    study: &Study,
-    setting: &Setting<'a>,
-    backtest: &Section<'_>,
-    compiler: &mut Compiler<'_>,
-) -> Result<(Model, Section<'a>)> {
-    let section = setting.open()?;
-    let learners = study.learners().iter().map(|(name, _)| name.as_str());
-    let kinds: Vec<(&str, usize)> =
-        KINDS.iter().map(|kind| kind.name).chain(learners).zip(0..).collect();
-    let kind = section.optional("kind", |kind| kind.choice(&kinds))?.unwrap_or(0);
-    let section =
-        section.allow(&[MODEL, KINDS.get(kind).map_or(&[], |kind| kind.keys)].concat())?;
-
-    let mut features = Vec::new();
-    for formula in section.list("features") {
-        features.extend(compiler.features(&formula)?);
-        if features.len() > MAX_FEATURES {
-            let cause = format!("a model may have at most {MAX_FEATURES} features");
-            return Err(formula.error(cause).mend("split them over several models"));
+/// Looks up the names in each average's `of`.
+fn find_members(models: &mut [Model], sections: &[Section<'_>]) -> Result<()> {
+    for (at, section) in sections.iter().enumerate() {
+        let Some(of) = section.given("of") else { continue };
+        let names: Vec<(&str, usize)> = models.iter().map(|it| it.name.as_str()).zip(0..).collect();
+        let find = |name: &Setting<'_>| match name.choice(&names)? {
+            member if member >= at && matches!(models[member].method, Method::Average(_)) => {
+                Err(name
+                    .error("an average can include only those averages that stand above it")
+                    .mend("remove this name, or move that model up"))
+            }
+            member => Ok(member),
+        };
+        let members = of.items().iter().map(find).collect::<Result<Vec<_>>>()?;
+        if members.is_empty() {
+            return Err(of.error("`of` names no model").mend("list the models to average"));
+        }
+        if let Method::Average(average) = &mut models[at].method {
+            average.members = members;
         }
     }
-    let method = match KINDS.get(kind) {
-        Some(kind) => (kind.read)(&section, &features, compiler)?,
-        None => Method::Learner(study.learners()[kind - KINDS.len()].1.clone()),
-    };
-    let kind = kinds[kind].0;
-    if let Method::Baseline(_) = method {
-        let leaky = section.given("purge").filter(|purge| purge.flag().is_ok_and(|purge| !purge));
-        if let Some(unused) = section.given("features").or(section.given("window")).or(leaky) {
-            let cause = format!("`{kind}` is a baseline, which takes no `{}`", unused.key());
-            return Err(unused.error(cause).mend("remove it"));
+    for at in (0..models.len()).rev() {
+        let watches = matches!(&models[at].method, Method::Average(it) if it.by == By::PastError);
+        if watches || models[at].is_watched {
+            models[at].members().to_vec().into_iter().for_each(|it| models[it].is_watched = true);
         }
-    } else if features.is_empty() && section.given("features").is_none() {
-        let mend = "add features = [\"returns(PRICE, 20)\"], or pass --feature";
-        return Err(section.error(format!("a model of kind `{kind}` needs `features`")).mend(mend));
     }
-
-    let window = section.given("window").unwrap_or_else(|| backtest.get("window"));
-    let min_train = section.given("min_train").or(backtest.given("min_train"));
-    let span = read_span(&window)?;
-    let mut model = Model {
-        name: section.optional("name", |name| Ok(name.text()?.into()))?.unwrap_or(kind.into()),
-        kind: kind.into(),
-        purge: section.get("purge").flag()?,
-        method,
-        features,
-        span,
-        min_train: 0,
-    };
-    let coefficients = model.terms().count();
-    let needed = match &model.method {
-        Method::Linear(linear) => linear.least_pairs(coefficients),
-        _ => 1,
-    };
-    let enough = |setting: &Setting<'_>, pairs: usize| match pairs >= needed {
-        true => Ok(pairs),
-        false => Err(setting
-            .error(format!(
-                "{pairs} pairs cannot fit the {coefficients} coefficients of `{}`",
-                model.name
-            ))
-            .mend(format!("raise `{}` to {needed} or, better, far more", setting.key()))),
-    };
-    let default = match span {
-        Span::Rolling(pairs) => enough(&window, pairs)?,
-        Span::Expanding => (5 * coefficients).max(20),
-    };
-    model.min_train = min_train.map_or(Ok(default), |pairs| enough(&pairs, pairs.count(1)?))?;
-    Ok((model, section))
+    Ok(())
 }
 
 fn read_span(window: &Setting<'_>) -> Result<Span> {

@@ -1,23 +1,69 @@
 //! From forecasts to scores.
 
+mod coverage;
+mod describe;
+mod gains;
+mod periods;
+mod residuals;
 mod significance;
 mod sums;
 
+pub(crate) use coverage::Coverage;
+pub(crate) use describe::{covariance, mean, median, quantile};
+pub(crate) use gains::Gains;
+pub use gains::Tests;
+pub(crate) use periods::ByPeriod;
+pub use residuals::Residuals;
 pub use significance::Test;
-pub(crate) use significance::{mean_above_zero, student_p};
-pub(crate) use sums::{Scored, Sums};
+pub(crate) use significance::student_p;
+pub(crate) use sums::Sums;
 pub use sums::{Scores, ToleranceHits};
 
 use crate::backtest::StepResult;
+use crate::{EntityResult, TargetKind};
+
+/// One scored forecast.
+#[derive(Clone, Copy)]
+pub(crate) struct Scored {
+    pub(crate) forecast: f64,
+    pub(crate) actual: f64,
+    pub(crate) benchmark: f64,
+}
+
+impl Scored {
+    /// What directions are counted from.
+    fn neutral(self, kind: TargetKind) -> f64 {
+        if kind == TargetKind::Level { self.benchmark } else { 0.0 }
+    }
+
+    /// Whether the forecast, and the outcome, were up.
+    fn ups(self, kind: TargetKind) -> [bool; 2] {
+        [self.forecast, self.actual].map(|value| value > self.neutral(kind))
+    }
+
+    fn is_hit(self, kind: TargetKind) -> bool {
+        let (neutral, [called, rose]) = (self.neutral(kind), self.ups(kind));
+        called & rose | (self.forecast < neutral) & (self.actual < neutral)
+    }
+}
 
 impl StepResult {
-    /// A model's scored forecasts, oldest first.
-    pub(crate) fn scored(&self, model: usize) -> impl Iterator<Item = Scored> + Clone {
-        let forecasts = &self.tracks[model].forecasts;
-        self.scored.iter().map(|&row| Scored {
-            forecast: forecasts[row],
-            actual: self.actual[row],
-            benchmark: self.benchmark[row],
-        })
+    pub(crate) fn scored_at(&self, model: usize, origin: usize) -> Scored {
+        Scored {
+            forecast: self.tracks[model].forecasts[origin],
+            actual: self.actual[origin],
+            benchmark: self.benchmark[origin],
+        }
+    }
+}
+
+impl EntityResult {
+    /// The benchmark's mean squared error, over every step.
+    pub(crate) fn benchmark_mean_square(&self) -> f64 {
+        let errors = self.steps.iter().flat_map(|step| {
+            step.scored.iter().map(|&origin| step.actual[origin] - step.benchmark[origin])
+        });
+        let (sum, count) = errors.fold((0.0, 0.0), |(sum, count), e| (sum + e * e, count + 1.0));
+        sum / count
     }
 }

@@ -2,15 +2,9 @@
 
 use serde::Serialize;
 
-use crate::TargetKind;
-
-/// One scored forecast.
-#[derive(Clone, Copy)]
-pub(crate) struct Scored {
-    pub(crate) forecast: f64,
-    pub(crate) actual: f64,
-    pub(crate) benchmark: f64,
-}
+use super::Scored;
+use crate::backtest::StepResult;
+use crate::{EntityResult, Plan, TargetKind};
 
 /// How well a model forecast. With f the forecast, a the outcome and b the benchmark:
 #[derive(Clone, Debug, Serialize)]
@@ -35,6 +29,16 @@ pub struct Scores {
     pub majority_hits: usize,
     /// The hits among forecasts that were further from zero, or from b.
     pub zero_tolerance: Vec<ToleranceHits>,
+    /// For a level: `rmse` over the mean of a.
+    pub scaled_rmse: f64,
+    /// For a level: the mean of 200·|a−f| / (|a| + |f|).
+    pub smape: f64,
+    /// For a level: the mean of |a−f| over the mean absolute seasonal difference up to the origin.
+    pub mase: f64,
+    /// How many of the forecasts had an interval.
+    pub intervals: usize,
+    /// The share of those whose outcome lay inside it.
+    pub coverage: f64,
 }
 
 /// Hits among the bolder forecasts.
@@ -50,13 +54,22 @@ pub struct ToleranceHits {
 
 #[derive(Clone, Default)]
 pub(crate) struct Sums {
-    n: usize,
+    kind: Option<TargetKind>,
+    pub(crate) n: usize,
     error: f64,
     absolute_error: f64,
-    squared_error: f64,
-    benchmark_squared_error: f64,
+    pub(crate) squared_error: f64,
+    pub(crate) benchmark_squared_error: f64,
+    relative_error: f64,
+    /// The sum for MASE, over the forecasts that had a scale.
+    scaled_error: f64,
+    scaled: usize,
+    intervals: usize,
+    covered: usize,
     above: usize,
     hits: usize,
+    /// Forecasts that were up.
+    calls: usize,
     ups: usize,
     downs: usize,
     tolerances: Vec<ToleranceHits>,
@@ -66,16 +79,16 @@ pub(crate) struct Sums {
 }
 
 impl Sums {
-    pub(crate) fn of(
-        forecasts: impl Iterator<Item = Scored> + Clone,
-        kind: TargetKind,
-        tolerances: &[f64],
-    ) -> Self {
+    /// The sums of one model over one step of an entity.
+    pub(crate) fn of(plan: &Plan, entity: &EntityResult, step: &StepResult, model: usize) -> Self {
+        let kind = plan.target.kind;
         let start = |&tolerance: &f64| ToleranceHits { tolerance, n: 0, hits: 0 };
-        let mut sums =
-            Sums { tolerances: tolerances.iter().map(start).collect(), ..Sums::default() };
-        let Some(first) = forecasts.clone().next() else { return sums };
-        for Scored { forecast, actual, benchmark } in forecasts.clone() {
+        let tolerances = plan.scoring.zero_tolerances.iter().map(start).collect();
+        let mut sums = Sums { kind: Some(kind), tolerances, ..Sums::default() };
+        let Some(&first) = step.scored.first() else { return sums };
+        let first = step.scored_at(model, first);
+        for &origin in &step.scored {
+            let scored @ Scored { forecast, actual, benchmark } = step.scored_at(model, origin);
             let error = actual - forecast;
             sums.n += 1;
             sums.error += error;
@@ -86,26 +99,63 @@ impl Sums {
             // Taken about the first values, so that a constant forecast has no variance at all.
             sums.means[0] += forecast - first.forecast;
             sums.means[1] += actual - first.actual;
-            let neutral = if kind == TargetKind::Level { benchmark } else { 0.0 };
-            let (up, down) = (actual > neutral, actual < neutral);
-            let hit = usize::from(up & (forecast > neutral) | down & (forecast < neutral));
-            sums.ups += usize::from(up);
-            sums.downs += usize::from(down);
+            let (neutral, [called, rose]) = (scored.neutral(kind), scored.ups(kind));
+            let hit = usize::from(scored.is_hit(kind));
+            sums.calls += usize::from(called);
+            sums.ups += usize::from(rose);
+            sums.downs += usize::from(actual < neutral);
             sums.hits += hit;
             for bold in &mut sums.tolerances {
                 let counts = usize::from((forecast - neutral).abs() > bold.tolerance);
                 bold.n += counts;
                 bold.hits += counts * hit;
             }
+            let [lower, upper] = step.tracks[model].bounds_at(origin);
+            sums.intervals += usize::from(!lower.is_nan());
+            sums.covered += usize::from((lower <= actual) & (actual <= upper));
+            if let Some(&typical) = entity.typical_changes.get(origin) {
+                if error != 0.0 {
+                    sums.relative_error += 200.0 * error.abs() / (actual.abs() + forecast.abs());
+                }
+                if typical > 0.0 {
+                    sums.scaled_error += error.abs() / typical;
+                    sums.scaled += 1;
+                }
+            }
         }
         let n = sums.n as f64;
         sums.means = [first.forecast + sums.means[0] / n, first.actual + sums.means[1] / n];
-        for Scored { forecast, actual, .. } in forecasts {
-            let (f, a) = (forecast - sums.means[0], actual - sums.means[1]);
+        for &origin in &step.scored {
+            let scored = step.scored_at(model, origin);
+            let (f, a) = (scored.forecast - sums.means[0], scored.actual - sums.means[1]);
             let [ff, aa, fa] = sums.products;
             sums.products = [ff + f * f, aa + a * a, fa + f * a];
         }
         sums
+    }
+
+    /// The sums of one model over every step of an entity.
+    pub(crate) fn of_entity(plan: &Plan, entity: &EntityResult, model: usize) -> Self {
+        let mut sums = Sums::default();
+        entity.steps.iter().for_each(|step| sums.merge(&Sums::of(plan, entity, step, model)));
+        sums
+    }
+
+    /// The shares of forecasts, and of outcomes, that were up.
+    pub(super) fn up_shares(&self) -> [f64; 2] {
+        [self.calls, self.ups].map(|ups| ups as f64 / self.n as f64)
+    }
+
+    pub(crate) fn benchmark_scaled_rmse(&self) -> f64 {
+        self.of_level((self.benchmark_squared_error / self.n as f64).sqrt() / self.means[1])
+    }
+
+    fn of_level(&self, score: f64) -> f64 {
+        if self.kind == Some(TargetKind::Level) { score } else { f64::NAN }
+    }
+
+    pub(crate) fn r2_oos(&self) -> f64 {
+        1.0 - self.squared_error / self.benchmark_squared_error
     }
 
     pub(crate) fn merge(&mut self, other: &Sums) {
@@ -124,6 +174,12 @@ impl Sums {
         self.absolute_error += other.absolute_error;
         self.squared_error += other.squared_error;
         self.benchmark_squared_error += other.benchmark_squared_error;
+        self.relative_error += other.relative_error;
+        self.scaled_error += other.scaled_error;
+        self.scaled += other.scaled;
+        self.intervals += other.intervals;
+        self.covered += other.covered;
+        self.calls += other.calls;
         self.above += other.above;
         self.hits += other.hits;
         self.ups += other.ups;
@@ -136,17 +192,23 @@ impl Sums {
 
     pub(crate) fn scores(&self) -> Scores {
         let (n, [ff, aa, fa]) = (self.n as f64, self.products);
+        let rmse = (self.squared_error / n).sqrt();
         Scores {
             n: self.n,
-            r2_oos: 1.0 - self.squared_error / self.benchmark_squared_error,
+            r2_oos: self.r2_oos(),
             corr2: (fa / ff) * (fa / aa),
-            rmse: (self.squared_error / n).sqrt(),
+            rmse,
             mae: self.absolute_error / n,
             mean_residual: self.error / n,
             share_above: self.above as f64 / n,
             hits: self.hits,
             majority_hits: self.ups.max(self.downs),
             zero_tolerance: self.tolerances.clone(),
+            scaled_rmse: self.of_level(rmse / self.means[1]),
+            smape: self.of_level(self.relative_error / n),
+            mase: self.scaled_error / self.scaled as f64,
+            intervals: self.intervals,
+            coverage: self.covered as f64 / self.intervals as f64,
         }
     }
 }

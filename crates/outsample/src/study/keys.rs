@@ -55,6 +55,7 @@ pub(crate) const TOP: &[Key] = &[
     Key::new("backtest", Section, "How models are refitted and tested"),
     Key::new("model", Section, "A model to test"),
     Key::new("score", Section, "How forecasts are scored"),
+    Key::new("strategy", Section, "How forecasts are traded"),
     Key::new("sweep", Section, "Parameter values to search"),
 ];
 
@@ -65,6 +66,11 @@ pub(crate) const DATA: &[Key] = &[
     Key::new("group", Text, "In a panel, the column that names each entity's group"),
     Key::new("columns", Section, "The columns to use, and their names in formulas"),
     Key::new("series", Section, "Formulas to compute on this file's own rows, before joining"),
+    Key::new(
+        "each_column",
+        Text,
+        "In a wide panel, the name for the values of each entity's column",
+    ),
     Key::new("known_after", Text, "The publication lag, such as 45d"),
     Key::new("dated", Text, "What a weekly or slower row's date stands for: period or day"),
     Key::new("date", Text, "The header of the date column, or none if rows are just in order"),
@@ -100,6 +106,11 @@ pub(crate) const BACKTEST: &[Key] = &[
     WINDOW.or("expanding"),
     MIN_TRAIN,
     Key::new("test", Value, "Score only the last N origins, or the outcomes from a date on"),
+    Key::new(
+        "holdout",
+        Value,
+        "Forecast from one origin: keep back the last N rows, or those from a date on",
+    ),
     Key::new("refit_every", Value, "Refit at every k-th origin").or("1"),
 ];
 
@@ -111,11 +122,22 @@ pub(crate) const MODEL: &[Key] = &[
     WINDOW,
     MIN_TRAIN,
     Key::new("purge", Flag, "false trains on unfinished outcomes, as a leaky loop does").or("true"),
+    Key::new("floor", Value, "The lowest forecast"),
+    Key::new("recursive", Flag, "Fit one step ahead, and feed forecasts back in").or("false"),
 ];
 
 pub(crate) const SCORE: &[Key] = &[
     Key::new("benchmark", Text, "What to beat: a baseline kind, zero, or a model's name"),
     Key::new("zero_tolerance", Numbers, "Count hits among forecasts further than this from zero"),
+    Key::new("interval", Value, "The share of outcomes that intervals should cover").or("0.9"),
+];
+
+pub(crate) const STRATEGY: &[Key] = &[
+    Key::new("weight", Text, "The share of wealth to hold, such as sign(forecast)"),
+    Key::new("cost_bps", Value, "The cost of trading, in basis points of each change").or("0"),
+    Key::new("delay", Value, "The rows from a forecast until it is traded on").or("0"),
+    Key::new("annual_risk_free", Text, "What cash earns, as a decimal per year"),
+    Key::new("rows_per_year", Value, "What to annualise by, if not the clock's own rows"),
 ];
 
 /// Every key that takes a value, once, with its section; the top level's section is empty.
@@ -124,7 +146,7 @@ pub fn section_keys() -> Vec<(&'static str, Key)> {
         .into_iter()
         .chain([("model", MODEL)])
         .chain(KINDS.iter().map(|kind| ("model", kind.keys)))
-        .chain([("score", SCORE)]);
+        .chain([("score", SCORE), ("strategy", STRATEGY)]);
     let mut all: Vec<(&str, Key)> = Vec::new();
     for (section, keys) in sections {
         for key in keys.iter().filter(|key| key.shape != Section) {

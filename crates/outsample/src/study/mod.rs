@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use toml::{Table, Value};
 
-pub(crate) use keys::{BACKTEST, CALENDAR, MODEL, SCORE, SWEEP, TOP};
+pub(crate) use keys::{BACKTEST, CALENDAR, MODEL, SCORE, STRATEGY, SWEEP, TOP};
 pub use keys::{Key, Shape, section_keys};
 pub(crate) use section::{Section, Setting};
 pub use source::Source;

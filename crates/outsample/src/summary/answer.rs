@@ -30,9 +30,18 @@ pub(super) fn answer(target: &Target, benchmark: &str, models: &[Model]) -> Stri
         return format!("No. {who} had {size} more squared error than `{benchmark}`.");
     }
     let found = format!("{who} had {size} less squared error than `{benchmark}`");
+    if let Some(across) = best.entities.as_ref().filter(|across| across.share_won <= 0.5) {
+        let won = 100.0 * across.share_won;
+        return format!(
+            "Not clearly. {found} when errors are pooled, but won for only {won:.0}% of the entities."
+        );
+    }
     // Bonferroni: the best of several needs stronger evidence.
-    if best.clark_west.p * (tried as f64) <= LEVEL {
-        format!("Probably. {found}, which is more than luck usually gives.")
+    if best.p() * (tried as f64) <= LEVEL {
+        let doubt = if best.timing_verified { "" } else { " Its timing is not verified." };
+        format!("Probably. {found}, which is more than luck usually gives.{doubt}")
+    } else if best.p().is_nan() {
+        format!("Not clearly. {found}, but over too few periods to tell that from luck.")
     } else {
         format!("Not clearly. {found}, but luck could have given that.")
     }

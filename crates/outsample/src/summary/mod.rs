@@ -2,15 +2,20 @@
 //! null there.
 
 mod answer;
+mod build;
+mod notes;
+mod panel;
 mod regression;
 mod tally;
 
+pub use panel::{Across, Contributor, Group, Panel, Skipped};
 pub use regression::{InSample, Term};
 use serde::Serialize;
 pub(crate) use tally::Tally;
 
-pub use crate::score::{Scores, Test, ToleranceHits};
-use crate::{RowDate, TargetKind};
+pub use crate::score::{Residuals, Scores, Test, Tests, ToleranceHits};
+pub use crate::strategy::Measures;
+use crate::{Frequency, RowDate, TargetKind};
 
 /// The version of the result files' layout.
 pub const FORMAT: u32 = 1;
@@ -32,12 +37,48 @@ pub struct Summary {
     pub target: Target,
     /// The rows that lags, windows and horizons count.
     pub clock: Clock,
-    /// The baseline or model that forecasts were compared with.
+    /// The entities, where the study is a panel.
+    pub panel: Option<Panel>,
+    /// The baseline or model that forecasts were compared with; `best-baseline` where that differs
+    /// from entity to entity.
     pub benchmark: String,
+    /// The share of outcomes that intervals aim to hold.
+    pub interval: f64,
     /// The result in plain words.
     pub answer: String,
     /// Each model's results, in the study's order.
     pub models: Vec<Model>,
+    /// Holding weight 1 over the dates of the models' strategies.
+    pub passive: Option<Measures>,
+    /// What the strategies have in common.
+    pub strategies: Option<Strategies>,
+}
+
+/// The strategies side by side.
+#[derive(Clone, Debug, Serialize)]
+pub struct Strategies {
+    /// What their measures are annualised by.
+    pub rows_per_year: f64,
+    /// The models that were traded, and then `passive`.
+    pub names: Vec<String>,
+    /// Trading on the forecasts.
+    #[serde(flatten)]
+    pub out_of_sample: Trading,
+    /// Trading on the in-sample fits.
+    pub in_sample: Option<Trading>,
+}
+
+/// Every strategy over the same dates.
+#[derive(Clone, Debug, Serialize)]
+pub struct Trading {
+    /// The date of the first return.
+    pub from: RowDate,
+    /// The date of the last.
+    pub to: RowDate,
+    /// Holding weight 1.
+    pub passive: Measures,
+    /// The correlations of the returns, in the order of [`Strategies::names`].
+    pub correlation: Vec<Vec<f64>>,
 }
 
 /// A file that was read.
@@ -64,11 +105,12 @@ pub struct Target {
     pub partly_known: bool,
 }
 
-/// The clock, and the dates that the study's counts resolved to.
-#[derive(Clone, Debug, Serialize)]
+/// The clock, and the dates that the study's counts resolved to. In a panel the dates span every
+/// entity, and the rest describes the one with most rows.
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Clock {
     /// `daily`, `weekly`, `monthly` and so on.
-    pub frequency: String,
+    pub frequency: Frequency,
     /// What its rows are called, such as `trading days`.
     pub unit: &'static str,
     /// How many rows it has.
@@ -92,22 +134,47 @@ pub struct Model {
     pub kind: String,
     /// False for a look-ahead model: one that was trained on outcomes not yet known.
     pub out_of_sample: bool,
+    /// False where its forecasts, or its benchmark's, were made elsewhere.
+    pub timing_verified: bool,
     /// The scores of all its steps together.
     #[serde(flatten)]
     pub scores: Scores,
-    /// Whether it beat a benchmark that it contains by more than luck.
-    pub clark_west: Test,
+    /// Whether it has its benchmark as a special case, so that Clark–West is the test to read.
+    pub nests_benchmark: bool,
+    /// Whether it beat the benchmark by more than luck.
+    #[serde(flatten)]
+    pub tests: Tests,
+    /// Tests on the errors of its first step. A panel has none.
+    pub residuals: Option<Residuals>,
+    /// In a panel, how it did from entity to entity.
+    pub entities: Option<Across>,
+    /// The scores of each group, where entities have groups.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<Group>,
     /// The scores of each step, where there are several.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub steps: Vec<Step>,
     /// How many times it was fitted.
     pub fits: usize,
-    /// What became of each term in those fits.
+    /// From how many origins a recursive forecast ran away from all earlier values.
+    pub exploded: usize,
+    /// What became of each term in its fits.
     pub terms: Vec<TermUse>,
-    /// The forecasts from the latest origin, whose outcomes are still to come.
+    /// The forecasts from the latest origin, whose outcomes are still to come. A panel has them
+    /// only in its table of forecasts.
     pub live: Vec<Live>,
     /// One fit on all the pairs of the first step: hindsight.
     pub in_sample: Option<InSample>,
+    /// What trading on its forecasts would have earned.
+    pub strategy: Option<Measures>,
+}
+
+impl Model {
+    /// The p-value of the test that suits it: Clark–West if it nests its benchmark, and otherwise
+    /// Diebold–Mariano.
+    pub fn p(&self) -> f64 {
+        if self.nests_benchmark { self.tests.clark_west.p } else { self.tests.diebold_mariano.p }
+    }
 }
 
 /// A model's results at one horizon.
@@ -118,6 +185,11 @@ pub struct Step {
     /// The scores.
     #[serde(flatten)]
     pub scores: Scores,
+    /// Whether the benchmark was beaten by more than luck.
+    #[serde(flatten)]
+    pub tests: Tests,
+    /// Tests on the errors.
+    pub residuals: Option<Residuals>,
     /// One fit on all of this step's pairs.
     pub in_sample: Option<InSample>,
 }
@@ -131,6 +203,8 @@ pub struct TermUse {
     pub kept: usize,
     /// The fits in which it was constant, or a combination of earlier terms.
     pub collinear: usize,
+    /// Of the fits that gave it a sign, the share that gave the commoner one.
+    pub sign_stability: f64,
 }
 
 /// A forecast whose outcome is still to come.
@@ -144,6 +218,10 @@ pub struct Live {
     pub step: usize,
     /// The forecast.
     pub forecast: f64,
+    /// The lower end of its interval.
+    pub lower: f64,
+    /// The upper end.
+    pub upper: f64,
     /// The benchmark's forecast.
     pub benchmark: f64,
 }

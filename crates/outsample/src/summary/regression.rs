@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::Measures;
 use crate::backtest;
 use crate::model::Regression;
 use crate::plan::Model;
@@ -12,12 +13,14 @@ use crate::score::student_p;
 pub struct InSample {
     /// The number of pairs.
     pub n: usize,
-    /// The share of the outcomes' variance that the fit explains.
+    /// The share of the outcomes' variance that the fit explains; in a panel, within entities.
     pub r2: f64,
     /// Set where outcomes overlap, and the standard errors are therefore Newey–West.
     pub newey_west_lags: Option<usize>,
-    /// A linear model's terms.
+    /// A linear model's terms. A panel has them by entity, in a table of their own.
     pub terms: Vec<Term>,
+    /// What trading on the fitted values would have earned.
+    pub strategy: Option<Measures>,
 }
 
 /// A row of the in-sample table. All its numbers are undefined if the term was dropped.
@@ -51,24 +54,18 @@ impl InSample {
             newey_west_lags: regression
                 .and_then(|it| Some(it.inference.as_ref()?.newey_west.as_ref()?.0)),
             terms: regression.into_iter().flat_map(terms).collect(),
+            strategy: None,
         }
     }
 }
 
 impl Term {
     fn new(regression: &Regression, (at, name): (usize, &str)) -> Self {
-        let estimate = regression.estimates[at];
-        let [[std_error, t, p], [std_error_classic, t_classic, p_classic]] = match &regression
-            .inference
-        {
-            None => [[f64::NAN; 3]; 2],
-            Some(it) => {
-                let classic = it.newey_west.as_ref().map_or(&it.std_errors, |(_, classic)| classic);
-                [it.std_errors[at], classic[at]].map(|error| {
-                    [error, estimate / error, student_p(estimate / error, it.degrees_of_freedom)]
-                })
-            }
-        };
+        let [estimate, std_error, t, p] = Term::figures(regression, at);
+        let classic = regression.inference.as_ref().and_then(|it| {
+            Some(significance(estimate, it.newey_west.as_ref()?.1[at], it.degrees_of_freedom))
+        });
+        let [std_error_classic, t_classic, p_classic] = classic.unwrap_or([std_error, t, p]);
         Term {
             name: name.into(),
             estimate,
@@ -80,4 +77,17 @@ impl Term {
             p_classic,
         }
     }
+
+    /// A term's estimate, standard error, t-score and p-value.
+    pub(crate) fn figures(regression: &Regression, term: usize) -> [f64; 4] {
+        let estimate = regression.estimates[term];
+        let [error, t, p] = regression.inference.as_ref().map_or([f64::NAN; 3], |it| {
+            significance(estimate, it.std_errors[term], it.degrees_of_freedom)
+        });
+        [estimate, error, t, p]
+    }
+}
+
+fn significance(estimate: f64, error: f64, degrees_of_freedom: usize) -> [f64; 3] {
+    [error, estimate / error, student_p(estimate / error, degrees_of_freedom)]
 }

@@ -1,166 +1,249 @@
-//! Gathers entities' results into a summary.
+//! Gathers what the summary needs of each entity, so that its forecasts need not be kept.
 
-use super::answer::answer;
-use super::{Clock, FORMAT, InSample, Input, Live, Model, Step, Summary, Target, TermUse};
-use crate::backtest::{StepResult, TermTally};
-use crate::score::{Sums, mean_above_zero};
-use crate::{EntityResult, Plan, Table, count, grouped};
+use std::collections::BTreeMap;
 
-/// What the summary needs of the entities so far. Tallies merge.
-#[derive(Default)]
+use super::{Clock, Skipped};
+use crate::backtest::TermTally;
+use crate::plan::Benchmark;
+use crate::score::{Gains, Sums};
+use crate::strategy::Portfolio;
+use crate::{EntityResult, Error, Plan, RowDate, timeline};
+
+/// How many different notes on a panel's entities are kept.
+const NOTES: usize = 10;
+
+/// The entities so far. Tallies merge.
 pub(crate) struct Tally {
-    models: Vec<ModelTally>,
+    pub(crate) entities: usize,
+    pub(crate) models: Vec<ModelTally>,
+    /// By step.
+    pub(crate) gains: Vec<Gains>,
+    /// Each group's count of entities, and each model's sums.
+    pub(super) groups: BTreeMap<String, (usize, Vec<Sums>)>,
+    /// For how many entities each served.
+    pub(super) benchmarks: Vec<(Benchmark, usize)>,
+    pub(super) clock: Option<Clock>,
+    /// That of the entity with most rows.
+    pub(crate) longest_clock: Option<timeline::Clock<'static>>,
+    /// On the forecasts, and on the in-sample fits.
+    pub(crate) portfolios: [Portfolio; 2],
+    pub(super) notes: Vec<Note>,
+    pub(super) further_notes: usize,
+    pub(super) skipped: Vec<Skipped>,
+    pub(crate) first_skip: Option<Error>,
+    /// Each model's sums over one step of the latest entity, and over all of its steps.
+    scratch: [Vec<Sums>; 2],
 }
 
-struct ModelTally {
-    steps: Vec<Sums>,
-    fits: usize,
-    terms: Vec<TermTally>,
+pub(super) struct Note {
+    pub(super) text: String,
+    pub(super) first_entity: String,
+    pub(super) entities: usize,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct ModelTally {
+    pub(super) steps: Vec<Sums>,
+    pub(super) fits: usize,
+    pub(super) terms: Vec<TermTally>,
+    /// How many recursive paths exploded, and the entity and origin of the first.
+    pub(super) exploded: usize,
+    pub(super) first_exploded: Option<(String, RowDate)>,
+    /// Each entity's R² out of sample.
+    pub(super) r2s: Vec<f64>,
+    /// The entity with most squared error, and that error.
+    pub(super) largest: (String, f64),
+    /// The in-sample fits' pairs, and their sums of squares.
+    pub(super) in_sample: (usize, [f64; 2]),
 }
 
 impl Tally {
+    pub(crate) fn new(plan: &Plan) -> Self {
+        let steps = plan.target.steps.len();
+        let model = ModelTally { steps: vec![Sums::default(); steps], ..ModelTally::default() };
+        Tally {
+            entities: 0,
+            models: vec![model; plan.models.len()],
+            gains: vec![Gains::default(); steps],
+            groups: BTreeMap::new(),
+            benchmarks: Vec::new(),
+            clock: None,
+            longest_clock: None,
+            portfolios: Default::default(),
+            notes: Vec::new(),
+            further_notes: 0,
+            skipped: Vec::new(),
+            first_skip: None,
+            scratch: Default::default(),
+        }
+    }
+
     pub(crate) fn add(&mut self, plan: &Plan, entity: &EntityResult) {
-        let model = |at: usize| {
-            let sums = |step: &StepResult| {
-                Sums::of(step.scored(at), plan.target.kind, &plan.zero_tolerances)
-            };
-            let tracks = || entity.steps.iter().map(|step| &step.tracks[at]);
-            let mut terms = vec![TermTally::default(); entity.steps[0].tracks[at].tallies.len()];
-            for track in tracks() {
-                terms.iter_mut().zip(&track.tallies).for_each(|(term, more)| term.merge(more));
+        let [mut of_step, mut whole] = std::mem::take(&mut self.scratch);
+        whole.clear();
+        whole.resize(self.models.len(), Sums::default());
+        let scale = if plan.is_panel() { 1.0 / entity.benchmark_mean_square() } else { 1.0 };
+        for (at, step) in entity.steps.iter().enumerate() {
+            of_step.clear();
+            of_step.extend((0..self.models.len()).map(|model| Sums::of(plan, entity, step, model)));
+            for ((model, whole), sums) in self.models.iter_mut().zip(&mut whole).zip(&of_step) {
+                model.steps[at].merge(sums);
+                whole.merge(sums);
             }
-            let fits = tracks().map(|track| track.fit_count).sum();
-            ModelTally { steps: entity.steps.iter().map(sums).collect(), fits, terms }
-        };
-        self.merge(Tally { models: (0..plan.models.len()).map(model).collect() });
+            if scale.is_finite() {
+                self.gains[at].add(plan, (entity, at), &of_step, scale);
+            }
+        }
+        for (at, (model, sums)) in self.models.iter_mut().zip(&whole).enumerate() {
+            model.add(entity, at, sums);
+        }
+        if let Some(group) = &entity.group {
+            self.add_group(group, 1, &whole);
+        }
+        self.scratch = [of_step, whole];
+        self.entities += 1;
+        self.add_benchmark(entity.benchmark, 1);
+        self.add_clock(Clock::of(entity), &entity.clock);
+        self.portfolios
+            .iter_mut()
+            .zip(&entity.ledgers)
+            .for_each(|(all, one)| all.add(one, &entity.clock));
+        let most = if plan.is_panel() { NOTES } else { usize::MAX };
+        entity.notes.lines().for_each(|note| self.add_note((note, &entity.name), 1, most));
+    }
+
+    pub(crate) fn skip(&mut self, entity: &str, why: Error) {
+        self.skipped.push(Skipped { entity: entity.into(), reason: why.cause().into() });
+        self.first_skip.get_or_insert(why);
     }
 
     pub(crate) fn merge(&mut self, other: Tally) {
-        if self.models.is_empty() {
+        if self.entities + self.skipped.len() == 0 {
             return *self = other;
         }
-        for (model, more) in self.models.iter_mut().zip(other.models) {
-            model.steps.iter_mut().zip(&more.steps).for_each(|(step, more)| step.merge(more));
-            model.terms.iter_mut().zip(&more.terms).for_each(|(term, more)| term.merge(more));
-            model.fits += more.fits;
+        self.entities += other.entities;
+        self.models.iter_mut().zip(other.models).for_each(|(model, more)| model.merge(more));
+        self.gains.iter_mut().zip(other.gains).for_each(|(gains, more)| gains.merge(more));
+        other.groups.iter().for_each(|(name, (count, sums))| self.add_group(name, *count, sums));
+        other.benchmarks.into_iter().for_each(|(it, count)| self.add_benchmark(it, count));
+        if let (Some(clock), Some(longest)) = (other.clock, &other.longest_clock) {
+            self.add_clock(clock, longest);
+        }
+        self.portfolios.iter_mut().zip(other.portfolios).for_each(|(all, more)| all.merge(more));
+        other
+            .notes
+            .iter()
+            .for_each(|it| self.add_note((&it.text, &it.first_entity), it.entities, NOTES));
+        self.further_notes += other.further_notes;
+        self.skipped.extend(other.skipped);
+        self.first_skip = self.first_skip.take().or(other.first_skip);
+    }
+
+    fn add_group(&mut self, name: &str, entities: usize, sums: &[Sums]) {
+        let Some((count, all)) = self.groups.get_mut(name) else {
+            self.groups.insert(name.into(), (entities, sums.to_vec()));
+            return;
+        };
+        *count += entities;
+        all.iter_mut().zip(sums).for_each(|(all, more)| all.merge(more));
+    }
+
+    fn add_benchmark(&mut self, benchmark: Benchmark, entities: usize) {
+        match self.benchmarks.iter_mut().find(|(known, _)| *known == benchmark) {
+            Some((_, count)) => *count += entities,
+            None => self.benchmarks.push((benchmark, entities)),
         }
     }
 
-    pub(crate) fn summary(&self, plan: &Plan, tables: &[Table], entity: &EntityResult) -> Summary {
-        let models: Vec<Model> =
-            (0..plan.models.len()).map(|at| self.model(plan, at, entity)).collect();
-        let of_files = tables.iter().flat_map(|table| {
-            table.notes.iter().map(move |note| format!("{}: {note}", table.name))
-        });
-        let mut data_notes: Vec<String> = of_files.chain(entity.notes.iter().cloned()).collect();
-        data_notes.extend(models.iter().filter_map(collinear_note));
+    fn add_clock(&mut self, more: Clock, longest: &timeline::Clock<'_>) {
+        if self.clock.as_ref().is_none_or(|clock| more.rows > clock.rows) {
+            self.longest_clock = Some(longest.to_static());
+        }
+        self.clock = Some(self.clock.take().map_or(more, |clock| clock.spanning(more)));
+    }
+
+    fn add_note(&mut self, (text, entity): (&str, &str), entities: usize, most: usize) {
+        match self.notes.iter().position(|note| note.text == text) {
+            Some(at) => self.notes[at].entities += entities,
+            None if self.notes.len() >= most => self.further_notes += entities,
+            None => {
+                self.notes.push(Note { text: text.into(), first_entity: entity.into(), entities })
+            }
+        }
+    }
+}
+
+impl ModelTally {
+    fn add(&mut self, entity: &EntityResult, model: usize, sums: &Sums) {
+        for track in entity.steps.iter().map(|step| &step.tracks[model]) {
+            self.fits += track.fit_count;
+            TermTally::merge_all(&mut self.terms, &track.tallies);
+            self.exploded += track.exploded.len();
+            if let (None, Some(&origin)) = (&self.first_exploded, track.exploded.iter().min()) {
+                self.first_exploded = Some((entity.name.clone(), entity.clock.date(origin)));
+            }
+        }
+        self.r2s.push(sums.r2_oos());
+        if sums.squared_error > self.largest.1 {
+            self.largest = (entity.name.clone(), sums.squared_error);
+        }
+        if let Some(fit) = &entity.steps[0].tracks[model].in_sample {
+            self.add_in_sample((fit.pairs, fit.squares));
+        }
+    }
+
+    fn add_in_sample(&mut self, (pairs, squares): (usize, [f64; 2])) {
+        self.in_sample.0 += pairs;
+        self.in_sample.1.iter_mut().zip(squares).for_each(|(sum, more)| *sum += more);
+    }
+
+    fn merge(&mut self, other: ModelTally) {
+        self.steps.iter_mut().zip(&other.steps).for_each(|(step, more)| step.merge(more));
+        self.fits += other.fits;
+        TermTally::merge_all(&mut self.terms, &other.terms);
+        self.exploded += other.exploded;
+        self.first_exploded = self.first_exploded.take().or(other.first_exploded);
+        self.r2s.extend(other.r2s);
+        if other.largest.1 > self.largest.1 {
+            self.largest = other.largest;
+        }
+        self.add_in_sample(other.in_sample);
+    }
+
+    /// Over all the steps.
+    pub(crate) fn sums(&self) -> Sums {
+        let mut pooled = Sums::default();
+        self.steps.iter().for_each(|step| pooled.merge(step));
+        pooled
+    }
+}
+
+impl Clock {
+    fn of(entity: &EntityResult) -> Self {
         let outcome = |pick: fn(&[usize]) -> Option<&usize>| {
             entity.steps.iter().filter_map(move |step| Some(pick(&step.scored)? + step.horizon))
         };
-        let input = |table: &Table| Input {
-            name: table.name.clone(),
-            hash: table.hash.clone(),
-            rows: table.dates.len(),
-        };
-        let target = Target {
-            formula: plan.resolved["target"].as_str().unwrap_or_default().into(),
-            kind: plan.target.kind,
-            steps: plan.target.steps.iter().map(|step| step.horizon).collect(),
-            partly_known: plan.target.partly_known,
-        };
-        Summary {
-            format: FORMAT,
-            outsample: env!("CARGO_PKG_VERSION"),
-            study: plan.resolved.clone(),
-            inputs: tables.iter().map(input).collect(),
-            data_notes,
-            answer: answer(&target, &entity.benchmark, &models),
-            target,
-            clock: Clock {
-                frequency: entity.clock.frequency().to_string(),
-                unit: entity.clock.frequency().unit(),
-                rows: entity.clock.len(),
-                first: entity.clock.date(0),
-                last: entity.clock.date(entity.clock.len() - 1),
-                test_from: entity.clock.date(outcome(<[_]>::first).min().unwrap_or(0)),
-                test_to: entity.clock.date(outcome(<[_]>::last).max().unwrap_or(0)),
-            },
-            benchmark: entity.benchmark.clone(),
-            models,
+        let clock = &entity.clock;
+        Clock {
+            frequency: clock.frequency(),
+            unit: clock.frequency().unit(),
+            rows: clock.len(),
+            first: clock.date(0),
+            last: clock.date(clock.len() - 1),
+            test_from: clock.date(outcome(<[_]>::first).min().unwrap_or(0)),
+            test_to: clock.date(outcome(<[_]>::last).max().unwrap_or(0)),
         }
     }
 
-    fn model(&self, plan: &Plan, at: usize, entity: &EntityResult) -> Model {
-        let (model, tally) = (&plan.models[at], &self.models[at]);
-        let mut pooled = Sums::default();
-        tally.steps.iter().for_each(|step| pooled.merge(step));
-        let in_sample = |step: &StepResult| {
-            step.tracks[at].in_sample.as_ref().map(|fit| InSample::new(model, fit))
-        };
-        let step = |(step, sums): (&StepResult, &Sums)| Step {
-            step: step.horizon,
-            scores: sums.scores(),
-            in_sample: in_sample(step),
-        };
-        let term = |(name, tally): (&str, &TermTally)| TermUse {
-            name: name.into(),
-            kept: tally.kept,
-            collinear: tally.collinear,
-        };
-        let longest = entity.steps[entity.steps.len() - 1].horizon;
-        Model {
-            name: model.name.clone(),
-            kind: model.kind.clone(),
-            out_of_sample: !plan.looks_ahead(at),
-            scores: pooled.scores(),
-            clark_west: mean_above_zero(&gains_by_date(entity, at), longest),
-            steps: match entity.steps.len() {
-                1 => Vec::new(),
-                _ => entity.steps.iter().zip(&tally.steps).map(step).collect(),
-            },
-            fits: tally.fits,
-            terms: model.terms().zip(&tally.terms).map(term).collect(),
-            live: entity.steps.iter().filter_map(|step| live(entity, step, at)).collect(),
-            in_sample: in_sample(&entity.steps[0]),
+    fn spanning(self, other: Clock) -> Self {
+        let earlier = |a, b| std::cmp::min_by_key(a, b, |date: &RowDate| date.0);
+        let later = |a, b| std::cmp::max_by_key(a, b, |date: &RowDate| date.0);
+        Clock {
+            first: earlier(self.first, other.first),
+            last: later(self.last, other.last),
+            test_from: earlier(self.test_from, other.test_from),
+            test_to: later(self.test_to, other.test_to),
+            ..if other.rows > self.rows { other } else { self }
         }
     }
-}
-
-/// Forecasts of the same outcome from different origins are averaged, being far from independent.
-fn gains_by_date(entity: &EntityResult, model: usize) -> Vec<f64> {
-    let mut by_date = vec![(0.0, 0.0); entity.clock.len()];
-    for step in &entity.steps {
-        for (origin, scored) in step.scored.iter().zip(step.scored(model)) {
-            let (sum, count) = &mut by_date[origin + step.horizon];
-            (*sum, *count) = (*sum + scored.clark_west_gain(), *count + 1.0);
-        }
-    }
-    by_date.into_iter().filter(|(_, count)| *count > 0.0).map(|(sum, count)| sum / count).collect()
-}
-
-fn live(entity: &EntityResult, step: &StepResult, model: usize) -> Option<Live> {
-    let forecasts = &step.tracks[model].forecasts;
-    let unfinished = entity.clock.len().saturating_sub(step.horizon)..entity.clock.len();
-    let origin = unfinished.rev().find(|&row| !forecasts[row].is_nan())?;
-    Some(Live {
-        origin: entity.clock.date(origin),
-        date: entity.clock.date(origin + step.horizon),
-        step: step.horizon,
-        forecast: forecasts[origin],
-        benchmark: step.benchmark[origin],
-    })
-}
-
-fn collinear_note(model: &Model) -> Option<String> {
-    let dropped = model.terms.iter().filter(|term| term.collinear > 0);
-    let dropped: Vec<String> =
-        dropped.map(|it| format!("`{}` in {}", it.name, grouped(it.collinear))).collect();
-    (!dropped.is_empty()).then(|| {
-        format!(
-            "Model `{}` dropped terms that were constant or a combination of earlier ones: {} of {}.",
-            model.name,
-            dropped.join(", "),
-            count(model.fits, "fit")
-        )
-    })
 }

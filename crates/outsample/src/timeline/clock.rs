@@ -16,6 +16,11 @@ pub(crate) struct Clock<'a> {
 }
 
 impl Clock<'_> {
+    /// A clock like this one, whose rows are known on `dates`.
+    pub(crate) fn with_dates(&self, dates: &[Stamp]) -> Clock<'static> {
+        Clock { dates: dates.to_vec().into(), spelling: self.spelling, delay: Delay::NONE }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.dates.len()
     }
@@ -33,6 +38,30 @@ impl Clock<'_> {
         let last = self.len() - 1;
         let expected = || self.frequency().after(self.dates[last], row - last);
         RowDate(self.known(self.dates.get(row).copied().unwrap_or_else(expected)), self.dating())
+    }
+
+    /// The calendar period of a row, by which entities are pooled.
+    pub(crate) fn period(&self, row: usize) -> Stamp {
+        self.frequency().calendar_period(self.dates[row])
+    }
+
+    /// What to annualise by. Undated rows have no year.
+    pub(crate) fn rows_per_year(&self) -> Option<f64> {
+        const YEAR: f64 = 365.25 * Stamp::from_days(1).micros() as f64;
+        match self.frequency() {
+            Frequency::Rows => None,
+            Frequency::TradingDays => Some(252.0),
+            Frequency::Days => Some(365.0),
+            Frequency::Weeks(weeks) => Some(52.0 / weeks as f64),
+            Frequency::Months(months) => Some(12.0 / months as f64),
+            Frequency::Intraday(_) | Frequency::Irregular(_) => {
+                let gaps = self.len() - 1;
+                Some(
+                    gaps as f64 * YEAR
+                        / (self.dates[gaps].micros() - self.dates[0].micros()) as f64,
+                )
+            }
+        }
     }
 
     /// How many rows were known before `date`.

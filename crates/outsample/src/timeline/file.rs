@@ -1,9 +1,9 @@
 //! One file's rows, as the study sees them before anything is joined.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use super::delay::Delay;
+use super::entities::Part;
 use super::rows::Rows;
 use super::spelling::{Anchor, Spelling};
 use super::{Frequency, observe};
@@ -14,7 +14,7 @@ use crate::{Dating, Error, Result, Stamp, Table, random};
 pub(super) struct FileRows<'a> {
     pub(super) table: &'a Table,
     pub(super) settings: &'a FilePlan,
-    rows: Range<usize>,
+    part: Part,
     /// Moved to their periods' ends where they stand for periods.
     pub(super) dates: Cow<'a, [Stamp]>,
     pub(super) spelling: Spelling,
@@ -22,12 +22,12 @@ pub(super) struct FileRows<'a> {
 }
 
 impl<'a> FileRows<'a> {
-    /// The given rows of a file, less those outside the study's calendar.
+    /// An entity's part of a file, less the rows outside the study's calendar.
     pub(super) fn new(
         plan: &'a Plan,
         tables: &'a [Table],
         file: usize,
-        rows: Range<usize>,
+        (entity, Part { rows, column }): (&str, Part),
     ) -> Self {
         let table = &tables[file];
         let within = plan.calendar.rows(&table.dates[rows.clone()]);
@@ -36,10 +36,10 @@ impl<'a> FileRows<'a> {
         FileRows {
             table,
             settings: &plan.files[file],
-            rows,
+            part: Part { rows, column },
             dates: dates.into(),
             spelling: Spelling::of(dates, table.dating),
-            stream: random::mix(plan.seed, file as u64),
+            stream: random::mix(random::mix_name(plan.seed, entity), file as u64),
         }
     }
 
@@ -52,7 +52,7 @@ impl<'a> FileRows<'a> {
     }
 
     /// Settles the dates of the file that makes the clock.
-    pub(super) fn as_clock(mut self, has_joins: bool, notes: &mut Vec<String>) -> Result<Self> {
+    pub(super) fn for_clock(mut self, has_joins: bool, notes: &mut Vec<String>) -> Result<Self> {
         let frequency = self.spelling.frequency;
         match self.settings.dated {
             Some(Dated::Period) => self.move_to_period_ends(notes),
@@ -72,7 +72,7 @@ impl<'a> FileRows<'a> {
     }
 
     /// Settles the dates of a file that is joined to the clock.
-    pub(super) fn as_joined(mut self, notes: &mut Vec<String>) -> Result<Self> {
+    pub(super) fn for_joining(mut self, notes: &mut Vec<String>) -> Result<Self> {
         let names_periods = match self.settings.dated {
             Some(Dated::Day) => matches!(self.spelling.dating, Dating::Periods(_)),
             Some(Dated::Period) => true,
@@ -123,7 +123,7 @@ impl<'a> FileRows<'a> {
     }
 
     fn column(&self, column: usize) -> &'a [f64] {
-        &self.table.columns[column].values[self.rows.clone()]
+        &self.table.columns[self.part.column.unwrap_or(column)].values[self.part.rows.clone()]
     }
 
     /// An input's value on each of the file's rows.
@@ -139,7 +139,7 @@ impl<'a> FileRows<'a> {
         own.columns.push(numbered.into());
         own.keep_complete(&(0..series.columns.len()).collect::<Vec<_>>());
         own.fill_skipped(Frequency::of(&own.dates, self.spelling.dating));
-        let inputs = Inputs { columns: &own.columns, rows: own.dates.len(), stream: self.stream };
+        let inputs = Inputs { given: &own.columns, rows: 0..own.dates.len(), stream: self.stream };
         let computed = series.program.run(&inputs);
         let mut values = vec![f64::NAN; self.dates.len()];
         let rows = own.columns[series.columns.len()].iter().zip(&computed[series.root]);
@@ -148,7 +148,7 @@ impl<'a> FileRows<'a> {
         values.into()
     }
 
-    /// Gaps and suspect jumps in the columns that `inputs` read.
+    /// Gaps in the dates, and suspect jumps in the columns that `inputs` read.
     pub(super) fn observe<'b>(
         &self,
         inputs: impl Iterator<Item = &'b Input>,
@@ -158,10 +158,10 @@ impl<'a> FileRows<'a> {
             inputs.flat_map(|input| input.reading.columns()).copied().collect();
         columns.sort_unstable();
         columns.dedup();
-        let dates = &self.table.dates[self.rows.clone()];
+        let dates = &self.table.dates[self.part.rows.clone()];
         let jumps = columns.into_iter().filter_map(|column| {
             observe::splits(
-                &self.table.columns[column].name,
+                &self.table.columns[self.part.column.unwrap_or(column)].name,
                 dates,
                 self.column(column),
                 self.table.dating,

@@ -96,6 +96,32 @@ impl Frequency {
         }
     }
 
+    /// The rows in a year, where that makes a season: 4 quarterly, 12 monthly, and otherwise 1.
+    pub(crate) fn season(self) -> usize {
+        match self {
+            Frequency::Months(months @ (1 | 3)) => 12 / months as usize,
+            _ => 1,
+        }
+    }
+
+    /// A name for the calendar period that holds `date`, shared by entities whose fiscal periods
+    /// end on different days. Names rise with dates.
+    pub(crate) fn calendar_period(self, date: Stamp) -> Stamp {
+        match self {
+            Frequency::Weeks(weeks) => {
+                Stamp::from_days((date.days() + 3).div_euclid(7 * weeks) * 7 * weeks)
+            }
+            Frequency::Months(months) => {
+                // A year of 52 or 53 weeks may end a few days into the next month.
+                let day = date.plus_days(-7).date();
+                let month = (i64::from(day.year()) - 1970) * 12 + i64::from(day.month()) - 1;
+                let first = month.div_euclid(months) * months;
+                Stamp::from_days((first as f64 * DAYS_PER_MONTH) as i64)
+            }
+            _ => date,
+        }
+    }
+
     /// The day of the row that would come before one on `day`.
     pub(crate) fn before(self, day: Stamp) -> Stamp {
         match self {
@@ -189,3 +215,9 @@ pub(crate) const RESAMPLING: [(&str, Period); 12] = [
     ("Q", Period::Quarter),
     ("Y", Period::Year),
 ];
+
+impl serde::Serialize for Frequency {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

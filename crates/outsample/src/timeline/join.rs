@@ -116,7 +116,7 @@ impl<'a> Join<'a> {
     }
 
     /// An input on the clock. Part of the target is never carried forward from a file as frequent
-    /// as the clock, since a stale price makes a false return.
+    /// as the clock, since a stale price makes a false return. Nor is a forecast made elsewhere.
     pub(super) fn column(&self, input: &Input, values: &[f64], in_target: bool) -> Vec<f64> {
         let (feed, clock) =
             (self.feed.file.spelling.frequency.length(), self.clock.frequency().length());
@@ -129,7 +129,8 @@ impl<'a> Join<'a> {
                 Frequency::TradingDays | Frequency::Days => self.age(row, source) > 0,
                 _ => !self.arrivals(row).contains(&source),
             };
-            (!(in_target && feed <= clock && is_stale())).then_some(values[source])
+            let must_be_fresh = input.holds_forecasts || (in_target && feed <= clock);
+            (!(must_be_fresh && is_stale())).then_some(values[source])
         };
         (0..self.seen.len()).map(|row| value(row).unwrap_or(f64::NAN)).collect()
     }

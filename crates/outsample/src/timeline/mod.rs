@@ -2,6 +2,7 @@
 
 mod clock;
 mod delay;
+mod entities;
 mod file;
 mod frequency;
 mod join;
@@ -13,6 +14,7 @@ use std::borrow::Cow;
 
 pub(crate) use clock::Clock;
 pub(crate) use delay::Delay;
+use entities::{Entities, Part};
 use file::FileRows;
 pub use frequency::Frequency;
 pub(crate) use frequency::RESAMPLING;
@@ -20,7 +22,7 @@ use join::{Feed, Join};
 use rows::Rows;
 use spelling::Spelling;
 
-use crate::plan::{Input, Plan};
+use crate::plan::{Input, Layout, Plan};
 use crate::{Dating, Error, Period, Result, Table, count};
 
 /// One entity's columns on its clock: the dated rows on which the target has values.
@@ -39,59 +41,117 @@ pub(crate) struct Frame<'a> {
 pub(crate) struct Timeline<'a> {
     plan: &'a Plan,
     tables: &'a [Table],
-    feeds: Vec<Feed<'a>>,
-    notes: Vec<String>,
+    /// The joined files that serve every entity, and those in which each has its own part.
+    shared: Vec<Feed<'a>>,
+    joined_panels: Vec<usize>,
+    /// The target's inputs that come from the clock's own file.
+    own_targets: Vec<usize>,
+    /// What holds for every entity.
+    pub(crate) notes: Vec<String>,
 }
 
 impl<'a> Timeline<'a> {
     pub(crate) fn new(plan: &'a Plan, tables: &'a [Table]) -> Result<Self> {
-        let mut timeline = Timeline { plan, tables, feeds: Vec::new(), notes: Vec::new() };
+        let mut own_targets = plan.target_inputs.clone();
+        own_targets.retain(|&at| plan.inputs[at].file == plan.clock_file);
+        let mut timeline = Timeline {
+            plan,
+            tables,
+            own_targets,
+            shared: Vec::new(),
+            joined_panels: Vec::new(),
+            notes: Vec::new(),
+        };
         for file in (0..tables.len()).filter(|&file| file != plan.clock_file) {
-            if timeline.inputs_of(file).next().is_some() {
-                let rows = FileRows::new(plan, tables, file, 0..tables[file].dates.len());
-                let rows = rows.as_joined(&mut timeline.notes)?;
-                rows.observe(timeline.inputs_of(file).map(|(_, input)| input), &mut timeline.notes);
-                let inputs =
-                    timeline.inputs_of(file).map(|(at, it)| (at, rows.values(it))).collect();
-                timeline.feeds.push(Feed { file: rows, inputs });
+            match plan.files[file].layout {
+                _ if timeline.inputs_of(file).next().is_none() => {}
+                Layout::Shared => {
+                    let mut notes = Vec::new();
+                    let feed = timeline.feed(file, ("", Part::whole(&tables[file])), &mut notes)?;
+                    timeline.shared.push(feed);
+                    timeline.notes.extend(notes);
+                }
+                _ => timeline.joined_panels.push(file),
             }
         }
         Ok(timeline)
+    }
+
+    fn feed(&self, file: usize, part: (&str, Part), notes: &mut Vec<String>) -> Result<Feed<'a>> {
+        let rows = FileRows::new(self.plan, self.tables, file, part).for_joining(notes)?;
+        self.observe(&rows, file, notes);
+        let inputs = self.inputs_of(file).map(|(at, input)| (at, rows.values(input))).collect();
+        Ok(Feed { file: rows, inputs })
+    }
+
+    /// Among many companies' revenues some always double, so only prices are searched for splits.
+    fn observe(&self, rows: &FileRows<'_>, file: usize, notes: &mut Vec<String>) {
+        let has_prices = !self.plan.is_panel() || self.plan.target.one_row_return.is_some();
+        rows.observe(self.inputs_of(file).map(|(_, input)| input).filter(|_| has_prices), notes);
     }
 
     fn inputs_of(&self, file: usize) -> impl Iterator<Item = (usize, &'a Input)> + use<'a> {
         self.plan.inputs.iter().enumerate().filter(move |(_, input)| input.file == file)
     }
 
-    pub(crate) fn entities(&self) -> usize {
-        1
+    fn entities_of(&self, file: usize) -> Entities<'a> {
+        Entities { layout: &self.plan.files[file].layout, table: &self.tables[file] }
     }
 
-    pub(crate) fn frame(&self, _entity: usize) -> Result<Frame<'a>> {
-        let (plan, own) = (self.plan, self.plan.clock_file);
-        let mut notes = self.notes.clone();
-        let file = FileRows::new(plan, self.tables, own, 0..self.tables[own].dates.len());
-        let file = file.as_clock(!self.feeds.is_empty(), &mut notes)?;
-        file.observe(self.inputs_of(own).map(|(_, input)| input), &mut notes);
+    fn roster(&self) -> Entities<'a> {
+        self.entities_of(self.plan.entity_file.unwrap_or(self.plan.clock_file))
+    }
+
+    pub(crate) fn entities(&self) -> usize {
+        self.roster().len()
+    }
+
+    pub(crate) fn name(&self, entity: usize) -> &'a str {
+        self.roster().name(entity)
+    }
+
+    /// About how many rows an entity has.
+    pub(crate) fn typical_rows(&self) -> usize {
+        let table = &self.tables[self.plan.clock_file];
+        table.dates.len() / table.entities.len().max(1)
+    }
+
+    pub(crate) fn frame(&self, entity: usize) -> Result<Frame<'a>> {
+        let (plan, own, name) = (self.plan, self.plan.clock_file, self.name(entity));
+        let (mut notes, mut group) = (Vec::new(), None);
+        let mut part_of = |file: usize| {
+            let entities = self.entities_of(file);
+            let at = entities.find(name, entity)?;
+            group = group.or(entities.group(at));
+            Ok((name, entities.part(at)?))
+        };
+        let file = FileRows::new(plan, self.tables, own, part_of(own)?);
+        let feeds =
+            self.joined_panels.iter().map(|&file| self.feed(file, part_of(file)?, &mut notes));
+        let feeds: Vec<Feed<'a>> = feeds.collect::<Result<_>>()?;
+        if file.dates.is_empty() {
+            return Err(self.no_rows());
+        }
+        let file = file.for_clock(self.shared.len() + feeds.len() > 0, &mut notes)?;
+        self.observe(&file, own, &mut notes);
         let column =
             |input: &Input| if input.file == own { file.values(input) } else { Cow::default() };
         let mut rows =
             Rows { dates: file.dates.clone(), columns: plan.inputs.iter().map(column).collect() };
-        let mut targets = plan.target_inputs.clone();
-        targets.retain(|&at| plan.inputs[at].file == own);
+        let targets = &self.own_targets;
 
         rows.keep_last_of_each_date();
         if let Some(period) = plan.calendar.resample {
-            self.resample(&mut rows, &file, period, &targets, &mut notes)?;
+            self.resample(&mut rows, &file, period, targets, &mut notes)?;
         }
-        let mut left_out = rows.keep_complete(&targets);
+        let mut left_out = rows.keep_complete(targets);
         let spelling = match plan.calendar.resample {
             Some(period) => Spelling::of(&rows.dates, Dating::Periods(period)).resampled(period),
-            None if left_out == 0 => file.spelling,
+            None if rows.dates.len() == file.dates.len() => file.spelling,
             None => Spelling::of(&rows.dates, file.spelling.dating),
         };
         let mut clock = Clock { dates: rows.dates.clone(), spelling, delay: file.delay() };
-        for feed in &self.feeds {
+        for feed in self.shared.iter().chain(&feeds) {
             let join = Join::new(feed, &clock)?;
             for (at, values) in &feed.inputs {
                 let input = &plan.inputs[*at];
@@ -128,7 +188,7 @@ impl<'a> Timeline<'a> {
             notes
                 .push(format!("{name}: Re-dated each row {delay} later, to when it became known."));
         }
-        Ok(Frame { entity: "", group: None, clock, columns: rows.columns, empty_rows, notes })
+        Ok(Frame { entity: name, group, clock, columns: rows.columns, empty_rows, notes })
     }
 
     fn resample(
@@ -142,6 +202,7 @@ impl<'a> Timeline<'a> {
         let (own, asked) = (file.spelling.frequency, Frequency::from(period));
         if own == Frequency::Rows || own.period_days() > asked.period_days() {
             return Err(Error::study(format!("{own} rows cannot be resampled to {asked} ones"))
+                .into_shortage()
                 .at(&file.table.name)
                 .mend("remove `resample`, or choose a longer period"));
         }
@@ -161,8 +222,9 @@ impl<'a> Timeline<'a> {
     fn no_rows(&self) -> Error {
         let table = &self.tables[self.plan.clock_file];
         let cause = format!("no row has a value for `{}`", self.plan.target.subject_text);
-        let error = Error::input(cause).at(&table.name);
+        let error = Error::shortage(cause).at(&table.name);
         match (self.plan.calendar.is_bounded(), table.dates.first(), table.dates.last()) {
+            (true, ..) if self.plan.is_panel() => error.mend("check `from` and `to`"),
             (true, Some(first), Some(last)) => {
                 error.mend(format!("the file runs from {first} to {last}; check `from` and `to`"))
             }

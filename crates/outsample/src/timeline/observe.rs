@@ -1,5 +1,7 @@
 //! Things in a file that are worth a note: gaps, and jumps that look like unadjusted splits.
 
+use std::ops::Range;
+
 use super::Frequency;
 use super::spelling::{Anchor, Spelling};
 use crate::{Dating, RowDate, Stamp, Table, count};
@@ -29,13 +31,20 @@ impl Table {
 
     /// Notes on the gaps in its dates, and on jumps in one column.
     pub fn observations(&self, column: usize) -> Vec<String> {
-        let column = &self.columns[column];
-        let jumps = splits(&column.name, &self.dates, &column.values, self.dating);
-        gaps(&self.dates, self.spelling()).into_iter().chain(jumps).collect()
+        let (column, rows) = (&self.columns[column], self.longest_history());
+        let dates = &self.dates[rows.clone()];
+        let jumps = splits(&column.name, dates, &column.values[rows], self.dating);
+        gaps(dates, self.spelling()).into_iter().chain(jumps).collect()
     }
 
     fn spelling(&self) -> Spelling {
-        Spelling::of(&self.dates, self.dating)
+        Spelling::of(&self.dates[self.longest_history()], self.dating)
+    }
+
+    /// The rows that speak for the table: in a panel, those of the entity that has most.
+    fn longest_history(&self) -> Range<usize> {
+        let longest = self.entities.iter().map(|it| it.rows.clone()).max_by_key(Range::len);
+        longest.unwrap_or(0..self.dates.len())
     }
 }
 
@@ -67,7 +76,7 @@ pub(super) fn splits(
     let changes = || prices().zip(prices().skip(1)).map(|((_, old), (row, new))| (row, new / old));
     let split_of = |ratio: f64| {
         let size = ratio.max(1.0 / ratio);
-        SPLITS.into_iter().find(|split| size > 1.4 && (size / split - 1.0).abs() < 0.06)
+        SPLITS.into_iter().find(|split| (size / split - 1.0).abs() < 0.06)
     };
     // Volumes and rates near zero halve and double as a matter of course.
     let stands_out = |row: usize, ratio: f64| {
@@ -76,6 +85,7 @@ pub(super) fn splits(
         moves.filter(|size| *size > ratio.ln().abs() / 3.0).count() <= 1
     };
     let mut suspects = changes()
+        .filter(|(_, ratio)| !(1.0 / 1.4..=1.4).contains(ratio))
         .filter_map(|(row, ratio)| Some((row, ratio, split_of(ratio)?)))
         .filter(|it| stands_out(it.0, it.1));
     let (row, ratio, split) = suspects.next()?;

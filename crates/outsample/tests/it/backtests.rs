@@ -102,7 +102,7 @@ fn scores_match_their_definitions() {
             it.hits as f64,
             bold.n as f64,
             bold.hits as f64,
-            model.clark_west.statistic,
+            model.tests.clark_west.statistic,
         ];
         assert_close(&scores, &expected, 1e-11, target);
     }

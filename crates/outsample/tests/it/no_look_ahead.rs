@@ -12,9 +12,13 @@ use crate::support::*;
 fn known_by(outcome: &Outcome, cut: Stamp) -> Vec<Row> {
     let (cut, outputs) = (cut.to_string(), [Output::Forecasts, Output::Coefficients, Output::Fits]);
     let rows = outputs.into_iter().flat_map(|output| outcome.rows(output));
-    rows.filter(|row| row.text("origin") <= cut.as_str())
-        .map(|row| row.clone().without(&["actual", "date"]))
-        .collect()
+    // Under `holdout`, the only forecasts at the last row are live ones, and cutting moves that row.
+    let is_holdout = outcome.summary.study["backtest"].get("holdout").is_some();
+    rows.filter(|row| {
+        row.text("origin") < cut.as_str() || (row.text("origin") == cut && !is_holdout)
+    })
+    .map(|row| row.clone().without(&["actual", "date"]))
+    .collect()
 }
 
 /// `table` with the rows after `cut` removed, replaced, made huge, or riddled with holes.

@@ -20,6 +20,14 @@ pub(crate) const MODELS: &[&str] = &[
     "kind = 'mlp'\nhidden = [3]\nepochs = 1\nlearning_rate = 0.1\nalpha = 0.01",
     "kind = 'mean'",
     "kind = 'naive'",
+    "kind = 'drift'",
+    "kind = 'seasonal-naive'\nperiod = 3",
+    "floor = 0",
+    "recursive = true",
+    "kind = 'neighbour'\nrecursive = true\nfloor = 99",
+    "kind = 'average'\nof = ['a', 'b']\nby = 'past-error'",
+    "kind = 'average'\nof = ['a', 'b', 'c']\nby = 'median'",
+    "kind = 'column'\ndated_by = 'origin'",
 ];
 
 fn pick<'a>(random: &mut Random, choices: &[&'a str]) -> &'a str {
@@ -62,24 +70,60 @@ pub(crate) fn random_study(random: &mut Random, signature: &str, settings: &str)
             "future(std(r, 3), H)",
         ],
     );
-    let target = target.replace('H', pick(random, &["1", "2", "5", "1..3"]));
+    let signatures = outsample::signatures();
+    let other = (signatures.choose(random).unwrap().as_str(), pick(random, MODELS));
+    let either = |word: &str| settings.contains(word) || other.1.contains(word);
+    let steps = if either("column") { 3 } else { 4 };
+    let target = if either("recursive") { "future(P, H)" } else { target };
+    let target = target.replace('H', pick(random, &["1", "2", "5", "1..3"][..steps]));
     let window =
         pick(random, &["'expanding'", "16", "25\nmin_train = 18", "'expanding'\nmin_train = 17"]);
-    let refit = pick(random, &["1", "1", "4"]);
-    let test = pick(random, &["", "", "test = 2000-05-01"]);
+    let sample = pick(
+        random,
+        &[
+            "",
+            "",
+            "refit_every = 4",
+            "test = 2000-05-01",
+            "test = 2000-05-01\nrefit_every = 3",
+            "holdout = 2000-06-01",
+        ],
+    );
     let resample = pick(random, &["", "", "", "resample = 'D'", "resample = 'W-WED'"]);
     let seed: u8 = random.random();
     let mut text = format!(
-        "target = '{target}'\nseed = {seed}\n[calendar]\n{resample}\n\
-         [backtest]\nwindow = {window}\nrefit_every = {refit}\n{test}\n"
+        "target = '{target}'\nseed = {seed}\n[calendar]\n{resample}\n[backtest]\nwindow = {window}\n{sample}\n"
     );
-    let signatures = outsample::signatures();
-    let other = (signatures.choose(random).unwrap().as_str(), pick(random, MODELS));
     for (signature, settings) in [(signature, settings), other] {
-        text += &format!("[[model]]\n{settings}\n");
-        if !["mean", "naive"].iter().any(|baseline| settings.contains(baseline)) {
-            text += &format!("features = ['z', '{}']\n", call(random, signature));
-        }
+        let is = |word: &str| settings.contains(word);
+        let feature = call(random, signature);
+        let features = match () {
+            _ if ["'mean'", "naive", "drift", "average"].into_iter().any(is) => String::new(),
+            _ if is("column") => "features = ['z']".into(),
+            _ if is("recursive") => {
+                format!("features = ['lag(P, 1)', '{}']", of_price_alone(&feature))
+            }
+            _ => format!("features = ['z', '{feature}']"),
+        };
+        text += &format!("[[model]]\n{settings}\n{features}\n");
+    }
+    if either("average") {
+        text += &format!(
+            "[[model]]\nname = 'a'\nfeatures = ['{}']\n[[model]]\nname = 'b'\nfeatures = ['z']\n\
+             [[model]]\nname = 'c'\nkind = 'naive'\n",
+            call(random, signature)
+        );
     }
     text
+}
+
+/// The formula with every column replaced by `P`, as recursion demands.
+fn of_price_alone(formula: &str) -> String {
+    if formula.contains("noise") {
+        return "trend()".into();
+    }
+    let words = formula.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_');
+    words
+        .map(|word| if word.len() == 2 { word.replace(['x', 'z', 'r'], "P") } else { word.into() })
+        .collect()
 }

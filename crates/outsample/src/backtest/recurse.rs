@@ -1,0 +1,93 @@
+//! Forecasts several steps ahead by feeding a one-step model its own forecasts.
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
+use crate::Result;
+use crate::formula::Inputs;
+use crate::plan::{Feedback, Model, Recursion};
+
+/// A path has exploded if it is still speeding up after moving this many times the range of all
+/// the values known at its origin.
+const RUNAWAY: f64 = 3.0;
+
+pub(super) struct Recurser<'a> {
+    model: &'a Model,
+    recursion: &'a Recursion,
+    /// The target's values. Only those up to an origin are read for it.
+    values: &'a [f64],
+    /// The highest less the lowest value up to each row.
+    ranges: Vec<f64>,
+    pub(super) steps: RangeInclusive<usize>,
+}
+
+/// The values up to an origin and the forecasts that follow. It is reused from origin to origin.
+#[derive(Default)]
+pub(super) struct Path {
+    series: Vec<f64>,
+    features: Vec<f64>,
+}
+
+impl<'a> Recurser<'a> {
+    pub(super) fn new(
+        model: &'a Model,
+        values: &'a [f64],
+        steps: RangeInclusive<usize>,
+    ) -> Option<Self> {
+        let recursion = model.recursion.as_ref()?;
+        let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+        let widen = |&value: &f64| {
+            (low, high) = (low.min(value), high.max(value));
+            high - low
+        };
+        Some(Recurser {
+            model,
+            recursion,
+            values,
+            ranges: values.iter().map(widen).collect(),
+            steps,
+        })
+    }
+
+    /// The forecasts from `origin` for every step from the first row ahead to the last. `shock` is
+    /// added to the first of them, to trace how an error spreads.
+    pub(super) fn run<'p>(
+        &self,
+        (origin, shock): (usize, f64),
+        Path { series, features }: &'p mut Path,
+        mut predict: impl FnMut(&[f64]) -> Result<f64>,
+    ) -> Result<&'p [f64]> {
+        let (start, last) = (origin.saturating_sub(self.recursion.reach), *self.steps.end());
+        series.clear();
+        series.reserve(origin + 1 - start + last);
+        series.extend_from_slice(&self.values[start..=origin]);
+        for step in 1..=last {
+            let (given, now) = ([Cow::Borrowed(&series[..])], series.len() - 1);
+            let inputs = Inputs { given: &given, rows: start..origin + step, stream: 0 };
+            let formulas = self.recursion.program.as_ref().map(|program| program.run(&inputs));
+            features.clear();
+            features.extend(self.recursion.features.iter().map(|feature| {
+                match (feature, &formulas) {
+                    (Feedback::Lag(rows), _) => series[now - rows],
+                    (Feedback::Formula(node), Some(formulas)) => formulas[*node][now],
+                    (Feedback::Formula(_), None) => unreachable!("formulas come with a program"),
+                }
+            }));
+            let mut forecast =
+                [if features.iter().any(|x| x.is_nan()) { f64::NAN } else { predict(features)? }];
+            self.model.apply_floor(&mut forecast);
+            drop(formulas);
+            series.push(forecast[0] + if step == 1 { shock } else { 0.0 });
+        }
+        Ok(&series[series.len() - last..])
+    }
+
+    /// Copies the wanted steps of a path into `forecasts`, and says whether it exploded.
+    pub(super) fn deliver(&self, origin: usize, path: &[f64], forecasts: &mut [f64]) -> bool {
+        forecasts.copy_from_slice(&path[self.steps.start() - 1..]);
+        let (start, [first, .., last]) = (self.values[origin], path) else { return false };
+        let speeds_up = (last - path[path.len() - 2]).abs() > (first - start).abs();
+        path.iter().any(|forecast| forecast.is_infinite())
+            || (speeds_up && (last - start).abs() > RUNAWAY * self.ranges[origin])
+    }
+}

@@ -1,0 +1,102 @@
+//! Sums by calendar period, over any number of entities.
+
+use crate::Stamp;
+use crate::timeline::Clock;
+
+/// A row of sums for each period that has any, oldest first. Tables of one width merge.
+#[derive(Clone, Default)]
+pub(crate) struct ByPeriod {
+    width: usize,
+    periods: Vec<Stamp>,
+    /// The latest date in each period.
+    dates: Vec<Stamp>,
+    counts: Vec<f64>,
+    sums: Vec<f64>,
+}
+
+impl ByPeriod {
+    /// Adds something for each of `rows`, which rise. `fill` is given a place among them, and the
+    /// sums of that row's period.
+    pub(crate) fn add(
+        &mut self,
+        width: usize,
+        clock: &Clock<'_>,
+        rows: impl Iterator<Item = usize>,
+        mut fill: impl FnMut(usize, &mut [f64]),
+    ) {
+        let (mut fresh, mut at) = (ByPeriod { width, ..ByPeriod::default() }, 0);
+        if self.periods.is_empty() {
+            fresh.reserve(rows.size_hint().0);
+        }
+        for (place, row) in rows.enumerate() {
+            let (period, date) = (clock.period(row), clock.date(row).0);
+            at += match self.periods.get(at + 1) == Some(&period) {
+                true => 1,
+                false => self.periods[at..].partition_point(|&it| it < period),
+            };
+            let sums = match self.periods.get(at) == Some(&period) {
+                true => self.count_in(at, date, 1.0),
+                false => fresh.count_last(period, date, 1.0),
+            };
+            fill(place, sums);
+        }
+        self.merge(fresh);
+    }
+
+    fn reserve(&mut self, periods: usize) {
+        self.periods.reserve(periods);
+        self.dates.reserve(periods);
+        self.counts.reserve(periods);
+        self.sums.reserve(periods * self.width);
+    }
+
+    fn count_in(&mut self, at: usize, date: Stamp, count: f64) -> &mut [f64] {
+        self.dates[at] = self.dates[at].max(date);
+        self.counts[at] += count;
+        &mut self.sums[at * self.width..][..self.width]
+    }
+
+    /// Counts in the last period, which is begun if need be.
+    fn count_last(&mut self, period: Stamp, date: Stamp, count: f64) -> &mut [f64] {
+        if self.periods.last() != Some(&period) {
+            self.periods.push(period);
+            self.dates.push(date);
+            self.counts.push(0.0);
+            self.sums.resize(self.sums.len() + self.width, 0.0);
+        }
+        self.count_in(self.periods.len() - 1, date, count)
+    }
+
+    pub(crate) fn merge(&mut self, other: ByPeriod) {
+        if other.periods.is_empty() {
+            return;
+        } else if self.periods.is_empty() {
+            return *self = other;
+        }
+        let (tables, mut next) = ([std::mem::take(self), other], [0, 0]);
+        self.width = tables[0].width;
+        self.reserve(tables[0].periods.len());
+        let head =
+            |side: usize, next: [usize; 2]| Some((*tables[side].periods.get(next[side])?, side));
+        while let Some((period, side)) =
+            [0, 1].into_iter().filter_map(|side| head(side, next)).min()
+        {
+            let (table, at) = (&tables[side], next[side]);
+            let sums = self.count_last(period, table.dates[at], table.counts[at]);
+            sums.iter_mut()
+                .zip(&table.sums[at * table.width..])
+                .for_each(|(sum, more)| *sum += more);
+            next[side] += 1;
+        }
+    }
+
+    pub(crate) fn dates(&self) -> &[Stamp] {
+        &self.dates
+    }
+
+    /// One column's mean in each period.
+    pub(crate) fn means(&self, column: usize) -> Vec<f64> {
+        let mean = |(at, count): (usize, &f64)| self.sums[at * self.width + column] / count;
+        self.counts.iter().enumerate().map(mean).collect()
+    }
+}
