@@ -74,7 +74,7 @@ pub(super) fn bad_holdout(clock: &Clock<'_>, kept: usize) -> Error {
         .mend("choose a count below that, or a date within those")
 }
 
-/// Refuses a target that leaves nothing to forecast.
+/// Skips an entity that leaves nothing to forecast, and would only dilute the pooled scores.
 pub(super) fn check_varies(plan: &Plan, values: &[f64]) -> Result<()> {
     let mut present = values.iter().filter(|value| !value.is_nan());
     let name = &plan.target.subject_text;

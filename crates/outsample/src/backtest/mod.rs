@@ -83,7 +83,9 @@ impl Backtest<'_> {
         if self.extras.checks {
             notes.clone_from(&frame.notes);
             diagnose::check_units(plan, subject)?;
-            diagnose::check_varies(plan, &subject[..visible])?;
+            if plan.is_panel() {
+                diagnose::check_varies(plan, &subject[..visible])?;
+            }
             if let Some(returns) = plan.target.one_row_return {
                 leads::check(plan, frame, &self.values[returns], &mut notes)?;
             }

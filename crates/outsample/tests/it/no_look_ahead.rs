@@ -144,7 +144,7 @@ fn one_thread_and_many_agree_to_the_bit() {
     let table = market(1, 2500);
     let random = &mut Random::seed_from_u64(1);
     for settings in MODELS {
-        let text = random_study(random, "moments(x, n)", settings).replace("'expanding'", "40");
+        let text = random_study(random, "skew(r, n)", settings).replace("'expanding'", "40");
         let [one, many] = [1, 5].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             let outcome = pool.install(|| run(&text, &table));
