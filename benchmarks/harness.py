@@ -47,6 +47,9 @@ class Contest:
     compare_from: int = 0
     # Reads outsample's answer from the timer's folder, for a job that leaves it in result files.
     answer: Callable[[Path], Array] | None = None
+    # Random learners agree only as two seeds do, and their peers take seconds a run.
+    tolerance: float | Array = TOLERANCE
+    least_peer_runs: int = LEAST_RUNS
 
 
 @dataclass(frozen=True)
@@ -77,8 +80,10 @@ def fastest_peer(contest: Contest, ours: Array) -> tuple[float, str]:
     """The best peer's time and name. Every peer must give our answer."""
     times: list[tuple[float, str]] = []
     for peer in contest.peers:
-        seconds, result = _time(peer.run, give_up_above=HOPELESS * min(times, default=(np.inf,))[0])
-        _check(peer.name, ours[contest.compare_from :], peer.answer(result)[contest.compare_from :])
+        give_up_above = HOPELESS * min(times, default=(np.inf,))[0]
+        seconds, result = _time(peer.run, contest.least_peer_runs, give_up_above)
+        rows = slice(contest.compare_from, None)
+        _check(peer.name, ours[rows], peer.answer(result)[rows], contest.tolerance)
         print(f"  {peer.name}: {duration(seconds)}", file=sys.stderr)
         times.append((seconds, peer.name))
     return min(times)
@@ -91,7 +96,7 @@ def duration(seconds: float) -> str:
     return f"{seconds * 1e6:.3g} µs"
 
 
-def _time(run: Callable[[], Any], give_up_above: float) -> tuple[float, Any]:
+def _time(run: Callable[[], Any], least_runs: int, give_up_above: float) -> tuple[float, Any]:
     times: list[float] = []
     spent = 0.0
     while True:
@@ -99,17 +104,17 @@ def _time(run: Callable[[], Any], give_up_above: float) -> tuple[float, Any]:
         result = run()
         times.append(time.perf_counter() - start)
         spent += times[-1]
-        if spent >= LEAST_SECONDS and (len(times) >= LEAST_RUNS or min(times) > give_up_above):
+        if spent >= LEAST_SECONDS and (len(times) >= least_runs or min(times) > give_up_above):
             return min(times), result
         del result
 
 
-def _check(peer: str, ours: Array, theirs: Array) -> None:
+def _check(peer: str, ours: Array, theirs: Array, tolerance: float | Array) -> None:
     theirs = theirs.reshape(len(theirs), -1)
     if ours.shape != theirs.shape or ours.size == 0:
         sys.exit(f"{peer} gave an answer of shape {theirs.shape}, and outsample {ours.shape}")
     # NaN on either side fails this comparison, so two empty answers cannot agree.
-    agrees = np.abs(ours - theirs) <= TOLERANCE * (np.abs(ours) + np.abs(ours).mean(axis=0))
+    agrees = np.abs(ours - theirs) <= tolerance * (np.abs(ours) + np.abs(ours).mean(axis=0))
     if not agrees.all():
         row, column = np.argwhere(~agrees)[0]
         sys.exit(

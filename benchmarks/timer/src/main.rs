@@ -64,6 +64,12 @@ fn run(job: &str, folder: &Path, window: Option<usize>) -> Result<(Duration, Col
         "write-csv" => (files::write(folder, Format::Csv)?, Vec::new()),
         "write-parquet" => (files::write(folder, Format::Parquet)?, Vec::new()),
         "write-xlsx" => (files::write(folder, Format::Xlsx)?, Vec::new()),
+        "learner" => {
+            let (best, summary) = time(|| study(folder));
+            let model = summary?.models.remove(0);
+            let in_sample = model.in_sample.ok_or("the learner has no in-sample fit")?;
+            (best, vec![vec![model.scores.rmse], vec![in_sample.r2]])
+        }
         _ => return Err(format!("there is no job named {job:?}").into()),
     })
 }
