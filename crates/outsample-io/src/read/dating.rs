@@ -45,7 +45,7 @@ impl Order {
     }
 }
 
-/// What a bare number in a date column stands for. Their ranges do not overlap.
+/// What a bare number in a date column stands for. Where two fit, the first is taken.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Numbering {
     /// `2020`
@@ -58,6 +58,8 @@ pub(super) enum Numbering {
     YearInQuarters,
     /// `2020.583`
     YearInMonths,
+    /// `20203`
+    YearQuarter,
     /// `202007`
     Month,
     /// `20200731`, with or without a time after it
@@ -79,6 +81,7 @@ impl Numbering {
             YearPointQuarter,
             YearInQuarters,
             YearInMonths,
+            YearQuarter,
             Month,
             Day,
             Serial,
@@ -106,6 +109,7 @@ impl Numbering {
             Numbering::YearPointQuarter => Spelt::quarter(whole, parts(10.0, 1e-6)?),
             Numbering::YearInQuarters => Spelt::quarter(whole, parts(4.0, 0.0)? + 1),
             Numbering::YearInMonths => Spelt::new(Form::Month, whole, parts(12.0, 0.05)? + 1, 1),
+            Numbering::YearQuarter if is_whole => Spelt::quarter(whole / 10, whole % 10),
             Numbering::Month if is_whole => Spelt::new(Form::Month, whole / 100, whole % 100, 1),
             Numbering::Day if is_whole => {
                 // Twelve digits lack the seconds. From 2100 on they would pass for epoch times.
@@ -134,6 +138,18 @@ impl Numbering {
             _ => None,
         }?;
         YEARS.contains(&spelt.year.into()).then_some(spelt)
+    }
+}
+
+/// Whether two cells give one date, though just one of them may be a serial number.
+pub(super) fn are_same(one: Written, other: Written, counts_from_1904: bool) -> bool {
+    match (one, other) {
+        (Written::Number(serial), Written::Spelt(date))
+        | (Written::Spelt(date), Written::Number(serial)) => {
+            let shift = if counts_from_1904 { DAYS_TO_1904 } else { 0.0 };
+            Numbering::Serial.read(serial + shift) == Some(date)
+        }
+        _ => one == other,
     }
 }
 

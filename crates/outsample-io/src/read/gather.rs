@@ -12,7 +12,7 @@ use super::lines::Lines;
 use super::number::{self, Marks};
 use super::panel::{Labels, Panel};
 use super::undated::{Gap, Undated};
-use super::words;
+use super::{dating, words};
 
 /// Something that a cell shows about its column.
 #[derive(Clone, Copy, PartialEq)]
@@ -365,7 +365,8 @@ impl Reader<'_> {
         let Layout { numeric, neighbours, date: Some(own), .. } = self.layout else { return };
         for neighbour in neighbours {
             let other = at(cells, neighbour.date);
-            if other == at(cells, own.column) || own.read_cell(other) == date {
+            let are_same = |(one, other)| dating::are_same(one, other, self.traits.counts_from_1904);
+            if other == at(cells, own.column) || own.read_cell(other).zip(date).is_some_and(are_same) {
                 continue;
             }
             let start = numeric.partition_point(|&column| column < neighbour.columns.start);

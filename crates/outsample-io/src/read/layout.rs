@@ -66,7 +66,7 @@ pub(super) struct Layout {
     pub textual: Vec<(usize, u32, String)>,
     pub neighbours: Vec<Neighbour>,
     pub labels: Option<LabelCells>,
-    /// How many of the first rows were seen to hold numbers.
+    /// How many of the first rows are rows of data, if any column is one of numbers.
     pub rows_seen: usize,
 }
 
@@ -343,7 +343,21 @@ impl<'a> Head<'a> {
         let usual_width = widths.get(widths.len() / 2).copied().unwrap_or(0);
         let mut tallies = self.tally(data.iter().copied());
         let is_textual = |tally: &Tally| tally.words + tally.dates > 4 * tally.numbers;
-        let filled = |column: usize| tallies.get(column).is_some_and(|tally| tally.numbers > 0);
+        let labels = self.labels.iter().flat_map(|labels| [labels.entity, labels.group]).flatten();
+        let labels: Vec<usize> = labels.collect();
+        // A series that starts late has only its header, or marks for missing values, to show so far.
+        let is_awaited = |column: usize| {
+            let rows = (first.saturating_sub(2)..first).chain(data.first().copied());
+            date.is_some_and(|date| column > date)
+                && !labels.contains(&column)
+                && rows.into_iter().any(|row| !self.rows[row].at(column).is_empty())
+        };
+        let filled = |column: usize| {
+            tallies.get(column).is_some_and(|tally| {
+                tally.numbers > 0 || tally.words + tally.dates == 0 && is_awaited(column)
+            })
+        };
+        let rows_seen = if (0..usual_width).any(|c| Some(c) != date && filled(c)) { data.len() } else { 0 };
         let above = &self.rows[..first];
         let header = header::read(above, self.is_headed(), date, usual_width, &filled);
         let width = header.names.len();
@@ -365,8 +379,7 @@ impl<'a> Head<'a> {
             let others = neighbours.iter().map(|neighbour| neighbour.date);
             parts.chain(others).chain([date.column]).for_each(|column| spoken_for[column] = true);
         }
-        for column in self.labels.iter().flat_map(|labels| [labels.entity, labels.group]).flatten()
-        {
+        for &column in &labels {
             spoken_for.get_mut(column).into_iter().for_each(|is| *is = true);
         }
         // An unnamed first column holds the row labels that pandas and R write.
@@ -383,7 +396,6 @@ impl<'a> Head<'a> {
             }
         }
         let first_line = self.rows.get(first).map_or(u32::MAX, |row| row.line);
-        let rows_seen = numeric.iter().map(|&column| tallies[column].numbers).max().unwrap_or(0);
         let Head { rows: mut above, labels, .. } = self;
         above.truncate(first);
         Layout { header, above, first_line, date, numeric, textual, neighbours, labels, rows_seen }

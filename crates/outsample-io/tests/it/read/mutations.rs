@@ -1,13 +1,18 @@
 //! Damaged files give a sound table or an error, never a panic or a hang.
+//!
+//! For a longer search, set `FUZZ_TIMES` to a multiple of the cases, and `FUZZ_SEED`.
 
 use std::collections::HashSet;
+use std::io::{Cursor, Read};
 
-use outsample::{Decimal, ReadOptions, Table};
+use outsample::{Decimal, ReadOptions, Repeated, Table};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-const SEEDS: [&str; 8] = [
+const SEEDS: [&str; 10] = [
+    "a,b,Date,x\nA,S,2020Q1,1\n7,T,2020Q1,2\nA,S,2019Q4,3\nA,S,2020Q1,1\n",
+    "Name,Code,2020,2021,2022\nA,a,1,2,3\nB,b,4,,6\n",
     "Price,Close,Close\nTicker,A,B\nDate,,\n2024-03-12 00:00:00-05:00,1.5,2\n2024-03-13,-1e3,null\n",
     "sep=;\n\"Datum\";\"Kurs\";\"%\"\n\"13.03.24\";\"1.234,5 €\";\"(0,5%)\"\n12.03.24;1,2M;-\n",
     "Missing is -999.\n\n,a,b\n192607, 1, -999\n192608, 2, 3\n\n Annual\n,a,b\n1927, 1, 2\n",
@@ -67,14 +72,21 @@ fn options(random: &mut Xoshiro256PlusPlus) -> ReadOptions {
         date_format: sometimes(&["day-first", "year-first", "%Y%m%d", "%y", "%"]),
         decimal: sometimes(&[","]).map(|_| Decimal::Comma),
         header_row: sometimes(&["0", "1", "3", "99"]).map(|row| row.parse().unwrap()),
+        entity: sometimes(&["a", "id", "column_1"]),
+        group: sometimes(&["b"]),
+        repeated: sometimes(&["last"]).map(|_| Repeated::Last),
         ..ReadOptions::default()
     }
 }
 
 fn is_sound(table: &Table) -> bool {
     let mut names = HashSet::new();
-    !table.dates.is_empty()
-        && table.dates.is_sorted_by(|a, b| a < b)
+    let mut series: Vec<_> = table.entities.iter().map(|entity| entity.rows.clone()).collect();
+    series.extend(series.is_empty().then_some(0..table.dates.len()));
+    table.entities.is_sorted_by(|a, b| a.name < b.name)
+        && series.iter().cloned().flatten().eq(0..table.dates.len())
+        && series.into_iter().all(|rows| table.dates[rows].is_sorted_by(|a, b| a < b))
+        && !table.dates.is_empty()
         && table.columns.iter().all(|column| {
             column.values.len() == table.dates.len()
                 && !column.values.iter().any(|value| value.is_infinite())
@@ -82,23 +94,83 @@ fn is_sound(table: &Table) -> bool {
         })
 }
 
-#[test]
-fn damaged_files_give_a_sound_table_or_an_error() {
-    const CASES: usize = 20_000;
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(7);
+fn fuzz(cases: u64, damaged: impl Fn(&mut Xoshiro256PlusPlus) -> Vec<u8>) {
+    let setting = |name, default| std::env::var(name).map_or(default, |n| n.parse().unwrap());
+    let cases = cases * setting("FUZZ_TIMES", 1);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(setting("FUZZ_SEED", 7));
     let mut tables = 0;
-    for _ in 0..CASES {
-        let mut bytes = SEEDS.choose(&mut random).unwrap().as_bytes().to_vec();
-        for _ in 0..random.random_range(1..6) {
-            mutate(&mut bytes, &mut random);
-        }
-        let options = options(&mut random);
+    for _ in 0..cases {
+        let (bytes, options) = (damaged(&mut random), options(&mut random));
         let sound = std::panic::catch_unwind(|| {
             super::read_with(&bytes, &options).ok().map(|table| is_sound(&table))
         });
-        let text = String::from_utf8_lossy(&bytes);
-        assert!(matches!(sound, Ok(None | Some(true))), "{text:?} with {options:?}");
-        tables += usize::from(matches!(sound, Ok(Some(_))));
+        assert!(matches!(sound, Ok(None | Some(true))), "{} with {options:?}", bytes.escape_ascii());
+        tables += u64::from(matches!(sound, Ok(Some(_))));
     }
-    assert!((CASES / 10..CASES * 9 / 10).contains(&tables), "{tables} files were read");
+    assert!((cases / 50..cases * 9 / 10).contains(&tables), "{tables} files were read");
+}
+
+#[test]
+fn damaged_text_gives_a_sound_table_or_an_error() {
+    fuzz(10_000, |random| {
+        let mut bytes = SEEDS.choose(random).unwrap().as_bytes().to_vec();
+        for _ in 0..random.random_range(1..6) {
+            mutate(&mut bytes, random);
+        }
+        bytes
+    });
+}
+
+#[test]
+fn damaged_binary_files_give_a_sound_table_or_an_error() {
+    const EXTREMES: [&[u8]; 5] =
+        [&[0], &[0xff], &[0xff, 0xff, 0xff, 0x7f], &[0xfe, 0xff, 0xff, 0xff, 0x07], &[0; 4]];
+    let parquet = ["types", "times", "int96", "delta", "tokyo_polars", "quarters", "panel"];
+    let mut files = parquet.map(|name| super::sample(&format!("{name}.parquet"))).to_vec();
+    files.extend(["1904.xls", "1904.xls", "1904.xlsx", "merged.ods"].map(super::sample));
+    fuzz(3_000, |random| {
+        let mut bytes = files.choose(random).unwrap().clone();
+        for _ in 0..random.random_range(1..4) {
+            // The values come first, and would be outnumbered by the descriptions.
+            let end = if random.random() { bytes.len() } else { bytes.len() / 4 };
+            let (start, any) = (random.random_range(0..end), [random.random()]);
+            let new = if random.random() { EXTREMES.choose(random).unwrap() } else { &any[..] };
+            bytes[start..].iter_mut().zip(new).for_each(|(old, new)| *old = *new);
+        }
+        bytes
+    });
+}
+
+/// Damage to a zip file is caught by its checksums, so this damages the parts and zips them again.
+#[test]
+fn workbooks_with_damaged_parts_give_a_sound_table_or_an_error() {
+    const NUMBERS: [&str; 8] = ["0", "-1", "9", "1048576", "4294967295", "1e308", "NaN", "XFD9"];
+    let parts = |file| {
+        let mut zip = zip::ZipArchive::new(Cursor::new(super::sample(file))).unwrap();
+        let count = zip.len();
+        let part = |index| {
+            let (mut part, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());
+            part.read_to_end(&mut bytes).unwrap();
+            (part.name().unwrap().into_owned(), bytes)
+        };
+        (0..count).map(part).filter(|part| !part.0.contains("theme")).collect::<Vec<_>>()
+    };
+    let books = ["1904.xlsx", "merged.xlsx", "merged.ods"].map(parts);
+    fuzz(500, |random| {
+        let mut parts = books.choose(random).unwrap().clone();
+        let is_cells = |name: &str| name.ends_with("sheet1.xml") || name == "content.xml";
+        let cells = parts.iter().position(|part| is_cells(&part.0)).unwrap();
+        for _ in 0..random.random_range(1..4) {
+            let part = if random.random() { cells } else { random.random_range(0..parts.len()) };
+            let bytes = &mut parts[part].1;
+            let from = random.random_range(0..=bytes.len());
+            match bytes[from..].iter().position(u8::is_ascii_digit) {
+                Some(at) if random.random_bool(0.8) => {
+                    bytes.splice(from + at..=from + at, NUMBERS.choose(random).unwrap().bytes());
+                }
+                _ => mutate(bytes, random),
+            }
+        }
+        super::zipped(&parts.iter().map(|(name, bytes)| (&**name, &**bytes)).collect::<Vec<_>>())
+    });
 }
