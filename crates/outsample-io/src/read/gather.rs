@@ -365,8 +365,11 @@ impl Reader<'_> {
         let Layout { numeric, neighbours, date: Some(own), .. } = self.layout else { return };
         for neighbour in neighbours {
             let other = at(cells, neighbour.date);
-            let are_same = |(one, other)| dating::are_same(one, other, self.traits.counts_from_1904);
-            if other == at(cells, own.column) || own.read_cell(other).zip(date).is_some_and(are_same) {
+            let are_same =
+                |(one, other)| dating::are_same(one, other, self.traits.counts_from_1904);
+            if other == at(cells, own.column)
+                || own.read_cell(other).zip(date).is_some_and(are_same)
+            {
                 continue;
             }
             let start = numeric.partition_point(|&column| column < neighbour.columns.start);

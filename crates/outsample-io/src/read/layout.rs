@@ -357,7 +357,8 @@ impl<'a> Head<'a> {
                 tally.numbers > 0 || tally.words + tally.dates == 0 && is_awaited(column)
             })
         };
-        let rows_seen = if (0..usual_width).any(|c| Some(c) != date && filled(c)) { data.len() } else { 0 };
+        let rows_seen =
+            if (0..usual_width).any(|c| Some(c) != date && filled(c)) { data.len() } else { 0 };
         let above = &self.rows[..first];
         let header = header::read(above, self.is_headed(), date, usual_width, &filled);
         let width = header.names.len();

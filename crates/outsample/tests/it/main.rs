@@ -6,6 +6,7 @@ mod errors;
 mod formulas;
 mod joins;
 mod learners;
+mod mutations;
 mod no_look_ahead;
 mod random_studies;
 mod slow;

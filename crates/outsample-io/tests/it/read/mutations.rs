@@ -104,7 +104,11 @@ fn fuzz(cases: u64, damaged: impl Fn(&mut Xoshiro256PlusPlus) -> Vec<u8>) {
         let sound = std::panic::catch_unwind(|| {
             super::read_with(&bytes, &options).ok().map(|table| is_sound(&table))
         });
-        assert!(matches!(sound, Ok(None | Some(true))), "{} with {options:?}", bytes.escape_ascii());
+        assert!(
+            matches!(sound, Ok(None | Some(true))),
+            "{} with {options:?}",
+            bytes.escape_ascii()
+        );
         tables += u64::from(matches!(sound, Ok(Some(_))));
     }
     assert!((cases / 50..cases * 9 / 10).contains(&tables), "{tables} files were read");

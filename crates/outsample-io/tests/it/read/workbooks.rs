@@ -60,7 +60,10 @@ fn typed_cells_are_read_like_their_text() {
         ("Date|a\n1871.09|1\n1871.1|2", "1871-09-30 1871-10-31 | a: 1 2"),
         ("yyyyq|a\n18714|1\n18721|2", "1871-12-31 1872-03-31 | a: 1 2"),
         ("date|a|date|b\n45363|1|2024-03-12|2", "2024-03-12 | a: 1 | b: 2"),
-        ("|A|B\nDates|LAST|LAST\n2024-03-12|'#N/A N/A|'#N/A N/A", "2024-03-12 | A LAST: NaN | B LAST: NaN"),
+        (
+            "|A|B\nDates|LAST|LAST\n2024-03-12|'#N/A N/A|'#N/A N/A",
+            "2024-03-12 | A LAST: NaN | B LAST: NaN",
+        ),
         ("Year|Month|10\n2020|1|1\n2020|2|2", "2020-01-31 2020-02-29 | 10: 1 2"),
         (
             "Date|A||B\n|Open|Close|Open|Close\n2024-03-12|1|2|3|4",
