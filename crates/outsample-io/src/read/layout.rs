@@ -223,6 +223,11 @@ impl<'a> Head<'a> {
             let first = (0..self.rows.len()).find(|&row| self.kind(row, column) == kind)?;
             let heading = self.heading_above(first, column);
             if kind == Kind::Date {
+                let beside = self.kinds[first].iter().filter(|kind| **kind == Kind::Date);
+                if dates == 1 && numbers > 0 && beside.count() > 2 {
+                    // One of a row of dates, with numbers under it.
+                    return None;
+                }
                 return Some(if heading == Some(Heading::Date) { 0 } else { 1 });
             }
             if heading.is_none_or(|heading| heading == Heading::Other) && Some(column) != leftmost {

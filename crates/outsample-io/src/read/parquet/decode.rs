@@ -1,12 +1,12 @@
 //! One column of a row group as cells.
 
 use jiff::Timestamp;
-use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
 use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::RowGroupReader;
 
+use super::checked::Pages;
 use super::fields::{Field, Meaning};
 use crate::read::date::{DAY, SECOND, Spelt};
 use crate::read::stored::{Stored, Texts};
@@ -27,8 +27,9 @@ pub(super) struct Decoder<'a> {
 impl<'a> Decoder<'a> {
     pub(super) fn new(group: &dyn RowGroupReader, field: &'a Field) -> Result<Self> {
         let column = group.metadata().column(field.index).column_descr_ptr();
-        let pages = Box::new(Checked(group.get_column_page_reader(field.index)?));
         let present = column.max_def_level();
+        let pages = group.get_column_page_reader(field.index)?;
+        let pages = Box::new(Pages { pages, has_levels: present > 0 });
         Ok(Decoder { reader: get_column_reader(column, pages), meaning: &field.meaning, present })
     }
 
@@ -148,36 +149,5 @@ fn bytes(bytes: &[u8], meaning: &Meaning, texts: &mut Texts) -> Stored {
             Ok(text) => texts.text(text),
             Err(_) => texts.text(&String::from_utf8_lossy(bytes)),
         },
-    }
-}
-
-/// Pages, without those whose counts would have the library ask for more memory than there is.
-struct Checked(Box<dyn PageReader>);
-
-impl PageReader for Checked {
-    fn get_next_page(&mut self) -> Result<Option<Page>> {
-        let page = self.0.get_next_page()?;
-        if let Some(Page::DictionaryPage { buf, num_values, .. }) = &page
-            && *num_values as usize > 8 * buf.len()
-        {
-            return Err(ParquetError::EOF("a dictionary is shorter than it claims to be".into()));
-        }
-        Ok(page)
-    }
-
-    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
-        self.0.peek_next_page()
-    }
-
-    fn skip_next_page(&mut self) -> Result<()> {
-        self.0.skip_next_page()
-    }
-}
-
-impl Iterator for Checked {
-    type Item = Result<Page>;
-
-    fn next(&mut self) -> Option<Result<Page>> {
-        self.get_next_page().transpose()
     }
 }

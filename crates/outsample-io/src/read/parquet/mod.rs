@@ -1,6 +1,7 @@
 //! Parquet as a source of cells. Columns are decoded side by side, a batch of rows at a time.
 
 mod arrow;
+mod checked;
 mod decode;
 mod fields;
 
@@ -21,7 +22,7 @@ const PIECE_CELLS: usize = 16 << 10;
 
 pub(super) struct Parquet {
     bytes: Bytes,
-    file: SerializedFileReader<Bytes>,
+    file: SerializedFileReader<checked::File>,
     fields: Vec<Field>,
     traits: Traits,
 }
@@ -29,7 +30,7 @@ pub(super) struct Parquet {
 impl Parquet {
     pub(super) fn open(input: Input) -> Result<Parquet> {
         let bytes = input.bytes()?;
-        let file = guarded(|| SerializedFileReader::new(bytes.clone()));
+        let file = guarded(|| SerializedFileReader::new(checked::File(bytes.clone())));
         let file = file.map_err(|error| error.at(&input.name))?;
         let fields = fields::of(file.metadata().file_metadata());
         let groups = file.metadata().row_groups().iter();
