@@ -224,8 +224,8 @@ impl<'a> Head<'a> {
             let heading = self.heading_above(first, column);
             if kind == Kind::Date {
                 let beside = self.kinds[first].iter().filter(|kind| **kind == Kind::Date);
-                if dates == 1 && numbers > 0 && beside.count() > 2 {
-                    // One of a row of dates, with numbers under it.
+                if dates == 1 && heading.is_none() && beside.count() > 2 {
+                    // It is one of a row of dates that runs across the top.
                     return None;
                 }
                 return Some(if heading == Some(Heading::Date) { 0 } else { 1 });
