@@ -61,11 +61,11 @@ def contest(rows: int, features: int, window: int | None) -> Contest:
         # Plugins gain nothing from the streaming engine, which also runs their pieces in turn.
         peers += polars_peers(name, frame, query, window, intercept_first, engines=("in-memory",))
     arguments: list[str | int] = ["ols"] if window is None else ["ols", window]
-    return Contest(arguments, peers, [y, *x], compare_from=WINDOW - 1)
+    return Contest(arguments, peers, [y, *x], compare_from=(window or WINDOW) - 1)
 
 
 def job(rows: int, features: int, window: int | None, target: float | None) -> Job:
-    kind = "expanding OLS" if window is None else f"rolling OLS of {window}"
+    kind = "expanding OLS" if window is None else f"rolling OLS of {window:,}"
     name = f"{kind}, {features} feature{'s' * (features > 1)}, {rows:,} rows"
     return Job(name, partial(contest, rows, features, window), target)
 
@@ -73,6 +73,9 @@ def job(rows: int, features: int, window: int | None, target: float | None) -> J
 JOBS = [
     *(job(1_000_000, k, WINDOW, target) for k, target in {1: 20, 6: 10, 12: 5, 32: 2}.items()),
     job(2_500, 6, WINDOW, None),
+    job(100_000, 1, 5, None),
+    job(1_000_000, 6, 5_000, None),
+    job(20_000, 100, 1_000, None),
     *(job(1_000_000, k, None, 2) for k in (1, 6, 12, 32)),
     job(2_500, 6, None, None),
 ]

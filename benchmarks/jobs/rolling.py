@@ -49,6 +49,6 @@ JOBS = [
             partial(one_statistic, statistic, rows, window),
         )
         for statistic in ("mean", "std", "max", "median")
-        for rows, window in ((1_250, 200), (1_000_000, 200), (1_000_000, 100_000))
+        for rows, window in ((1_250, 200), (1_000_000, 5), (1_000_000, 200), (1_000_000, 100_000))
     ),
 ]

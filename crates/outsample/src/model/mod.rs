@@ -6,6 +6,7 @@ mod column;
 mod forest;
 mod mlp;
 mod ols;
+mod penalized;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -168,6 +169,9 @@ fn require_features(section: &Section<'_>, features: &[Feature]) -> Result<()> {
 /// Every kind of model. The first is the default.
 pub(crate) const KINDS: &[Kind] = &[
     ols::KIND,
+    penalized::RIDGE,
+    penalized::LASSO,
+    penalized::ELASTIC_NET,
     forest::KIND,
     mlp::KIND,
     baseline::MEAN,

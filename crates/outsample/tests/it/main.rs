@@ -9,5 +9,6 @@ mod learners;
 mod mutations;
 mod no_look_ahead;
 mod random_studies;
+mod shrinkage;
 mod slow;
 mod support;
