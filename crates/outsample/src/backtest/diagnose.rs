@@ -5,7 +5,7 @@ use crate::formula::Accumulation;
 use crate::plan::{Model, Plan, Sample, Tail};
 use crate::schedule::{Origins, Rule};
 use crate::timeline::{Clock, Frame};
-use crate::{Error, Result, count};
+use crate::{Error, Frequency, Result, count};
 
 /// The error for a model that has too few complete pairs to make any forecast with an outcome.
 pub(super) fn too_few_pairs(
@@ -91,31 +91,34 @@ pub(super) fn check_varies(plan: &Plan, values: &[f64]) -> Result<()> {
 /// Refuses to compound or trade what cannot be simple returns.
 ///
 /// The first rows have to look wrong too, so that nothing added later can stop a study that ran.
-pub(super) fn check_units(plan: &Plan, returns: &[f64]) -> Result<()> {
+pub(super) fn check_units(plan: &Plan, returns: &[f64], frequency: Frequency) -> Result<()> {
     let function = match plan.target.accumulation {
         Some(Accumulation::Compound) => "future_compound",
         Some(Accumulation::Sum) if plan.strategy.is_some() => "future_sum",
         _ => return Ok(()),
     };
     let present = || returns.iter().copied().filter(|r| !r.is_nan());
-    let starts_large = present().take(20).filter(|r| r.abs() > 0.1).count() >= 10;
-    let name = &plan.target.subject_text;
-    if starts_large && present().filter(|&r| r < -1.0).count() * 100 > present().count() {
-        return Err(Error::input(format!(
-            "`{name}` looks like percent: it often falls below -1, a total loss"
-        ))
-        .mend(format!("returns are decimals, so write {function}({name} / 100, h)")));
+    if present().take(20).filter(|r| r.abs() > 0.1).count() < 10 {
+        return Ok(());
     }
-    if starts_large
-        && present().all(|r| r > 0.0)
-        && present().filter(|&r| r > 0.9).count() * 2 > present().count()
-    {
+    let (name, rows) = (&plan.target.subject_text, present().count());
+    let share = |test: fn(&f64) -> bool| present().filter(test).count() as f64 / rows as f64;
+    let is_daily = matches!(frequency, Frequency::TradingDays | Frequency::Days);
+    // Nothing moves by a tenth on most days for months on end.
+    let is_too_wild = is_daily && rows >= 100 && share(|r| r.abs() > 0.1) > 0.6;
+    if present().all(|r| r > 0.0) && (is_too_wild || share(|&r| r > 0.9) > 0.5) {
         return Err(Error::input(format!(
             "`{name}` looks like prices, not returns: it never falls below 0"
         ))
         .mend(format!("write future_return({name}, h); for rates in percent, {name} / 100")));
     }
-    Ok(())
+    let sign = match share(|&r| r < -1.0) > 0.01 {
+        true => "it often falls below -1, a total loss",
+        false if is_too_wild => "on most days it is beyond 0.1, a move of 10%",
+        false => return Ok(()),
+    };
+    Err(Error::input(format!("`{name}` looks like percent: {sign}"))
+        .mend(format!("returns are decimals, so write {function}({name} / 100, h)")))
 }
 
 /// Notes on a step's forecasts: which are absent, and why.

@@ -82,7 +82,7 @@ impl Backtest<'_> {
         let mut notes = Vec::new();
         if self.extras.checks {
             notes.clone_from(&frame.notes);
-            diagnose::check_units(plan, subject)?;
+            diagnose::check_units(plan, subject, frame.clock.frequency())?;
             if plan.is_panel() {
                 diagnose::check_varies(plan, &subject[..visible])?;
             }

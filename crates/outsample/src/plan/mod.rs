@@ -203,10 +203,14 @@ impl Plan {
     /// may a test forgive it the noise of estimating them.
     pub(crate) fn nests_benchmark(&self, model: usize) -> bool {
         let simple = |it: &Model| it.features.iter().map(|it| it.values).collect::<Vec<_>>();
-        let needed = match self.scoring.benchmark {
-            Benchmark::Baseline(Baseline::Mean | Baseline::Zero) => Vec::new(),
+        // The benchmark's features, whether it has a constant, and its window.
+        let (needed, constant, span) = match self.scoring.benchmark {
+            Benchmark::Baseline(it @ (Baseline::Mean | Baseline::Zero)) => {
+                (Vec::new(), it == Baseline::Mean, None)
+            }
             Benchmark::Baseline(Baseline::Naive) => {
-                vec![FeatureValues::Formula(self.target.steps[0].backward)]
+                let steps = self.target.steps.iter();
+                (steps.map(|step| FeatureValues::Formula(step.backward)).collect(), false, None)
             }
             Benchmark::Model(other) => {
                 let (small, large) = (&self.models[other], &self.models[model]);
@@ -215,14 +219,19 @@ impl Plan {
                 {
                     return false;
                 }
-                simple(small)
+                (simple(small), small.has_intercept(), Some(small.span))
             }
             _ => return false,
         };
         !self.is_built_from(model, &|part| match &part.method {
             Method::Average(_) => false,
             Method::Baseline(Baseline::Mean) => !needed.is_empty(),
-            method => !method.is_fitted() || needed.iter().any(|it| !simple(part).contains(it)),
+            method => {
+                !method.is_fitted()
+                    || needed.iter().any(|it| !simple(part).contains(it))
+                    || (constant && method.linear().is_some() && !part.has_intercept())
+                    || span.is_some_and(|span| span != part.span)
+            }
         })
     }
 

@@ -28,8 +28,12 @@ impl ByPeriod {
         if self.periods.is_empty() {
             fresh.reserve(rows.size_hint().0);
         }
+        let mut next = None;
         for (place, row) in rows.enumerate() {
+            // Dates that waver about a period's edge must not fold two rows of one clock into one.
             let (period, date) = (clock.period(row), clock.date(row).0);
+            let period = next.map_or(period, |next| period.max(next));
+            next = Some(period.plus_micros(1));
             at += match self.periods.get(at + 1) == Some(&period) {
                 true => 1,
                 false => self.periods[at..].partition_point(|&it| it < period),

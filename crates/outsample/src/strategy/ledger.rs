@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use outsample_kernels::Span;
 use outsample_kernels::rolling::{self, Moment};
 
+use super::PASSIVE;
 use crate::backtest::{StepResult, Track};
 use crate::formula::{Inputs, Values};
 use crate::plan::{Plan, Strategy};
@@ -72,6 +73,15 @@ pub(crate) fn trade(
     }
     if idle > 0 {
         notes.push(format!("A weight was missing at {}, and counted as 0.", count(idle, "origin")));
+    }
+    for book in &ledger.books {
+        if let Some(at) = book.returns.iter().position(|&r| r <= -1.0) {
+            let name = book.model.map_or(PASSIVE, |model| &plan.models[model].name);
+            notes.push(format!(
+                "Strategy `{name}` lost all its wealth on {}. Its mean and ratios still count the later rows.",
+                frame.clock.date(ledger.rows[at])
+            ));
+        }
     }
     let (in_sample, _) = market.ledger(step, |track| Some(&track.in_sample.as_ref()?.fitted));
     Ok(vec![ledger, in_sample])

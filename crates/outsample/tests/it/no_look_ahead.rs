@@ -80,6 +80,38 @@ fn later_rows_change_no_earlier_forecast_for_any_function_or_model() {
 }
 
 #[test]
+fn in_a_panel_no_entity_s_later_rows_change_any_earlier_forecast() {
+    let (signatures, cut) = (outsample::signatures(), date("2000-08-16"));
+    MODELS.par_iter().enumerate().for_each(|(case, settings)| {
+        let random = &mut Random::seed_from_u64(case as u64);
+        let parts = [("A", 0, 200), ("B", 15, 220), ("C", 30, 170)].map(|(name, late, rows)| {
+            let mut part = market(random.random::<u32>().into(), rows);
+            part.dates = dates(Frequency::TradingDays, "2000-01-03", late + rows).split_off(late);
+            (name, part)
+        });
+        // Every step of a range, unless a column holds the forecasts.
+        let (text, full) = (0..200)
+            .find_map(|_| {
+                let signature = signatures.choose(random).unwrap();
+                let text = random_study(random, signature, settings);
+                let suits = (text.contains("1..3") || settings.contains("column"))
+                    && !text.contains("W-WED");
+                let full =
+                    try_run(&study(suits.then_some(&text)?).unwrap(), &[stacked(&parts)]).ok()?;
+                (full.summary.panel.as_ref()?.entities == 3).then_some((text, full))
+            })
+            .unwrap_or_else(|| panic!("no study ran: {settings}"));
+        let before = known_by(&full, cut);
+        assert!(!before.is_empty(), "{text}");
+        for how in 0..4 {
+            let parts =
+                parts.each_ref().map(|(name, part)| (name, altered(part, cut, how, random)));
+            assert!(known_by(&run(&text, &stacked(&parts)), cut) == before, "{how}\n{text}");
+        }
+    });
+}
+
+#[test]
 fn values_published_later_change_no_earlier_forecast() {
     // A file's frequency and first date, and the days from a row's date to its period's end.
     let files = [

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use outsample::{
-    Cell, EntityResult, Fitted, Frequency, Learner, Output, Plan, Progress, Result, Sink, Stamp,
-    Study, Summary, Table, Window,
+    Cell, EntityResult, EntityRows, Fitted, Frequency, Learner, Output, Plan, Progress, Result,
+    Sink, Stamp, Study, Summary, Table, Window,
 };
 use rand::SeedableRng;
 use rand_distr::{Distribution, StandardNormal};
@@ -42,6 +42,37 @@ pub(crate) fn market(seed: u64, rows: usize) -> Table {
     let returns = normals(seed + 1, rows).iter().map(|shock| 0.01 * shock).collect();
     let (x, z) = (normals(seed + 2, rows), normals(seed + 3, rows));
     daily([("P", random_walk(seed, rows)), ("r", returns), ("x", x), ("z", z)])
+}
+
+/// A long panel of `parts`, which have the same columns and are sorted by name. An entity's group is
+/// the first letter of its name.
+pub(crate) fn stacked(parts: &[(impl AsRef<str>, Table)]) -> Table {
+    let columns = parts[0].1.columns.iter().map(|column| (column.name.as_str(), Vec::new()));
+    let mut panel = Table::new("panel", Vec::new(), columns);
+    for (name, part) in parts {
+        let (name, rows) = (name.as_ref(), panel.dates.len()..panel.dates.len() + part.dates.len());
+        panel.entities.push(EntityRows { name: name.into(), group: Some(name[..1].into()), rows });
+        panel.dates.extend(&part.dates);
+        panel
+            .columns
+            .iter_mut()
+            .zip(&part.columns)
+            .for_each(|(all, own)| all.values.extend(&own.values));
+    }
+    panel
+}
+
+pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let values: Vec<f64> = values.into_iter().collect();
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// As NumPy's default.
+pub(crate) fn quantile(values: &[f64], level: f64) -> f64 {
+    let (mut sorted, place) = (values.to_vec(), level * (values.len() - 1) as f64);
+    sorted.sort_by(f64::total_cmp);
+    let (low, high) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+    low + place.fract() * (high - low)
 }
 
 pub(crate) fn column<'a>(table: &'a Table, name: &str) -> &'a [f64] {
@@ -131,6 +162,22 @@ impl Outcome {
 
     pub(crate) fn numbers(&self, output: Output, column: &str) -> Vec<f64> {
         self.rows(output).iter().map(|row| row.number(column)).collect()
+    }
+
+    /// A column of an output, on the rows whose `key` column holds `value`.
+    pub(crate) fn numbers_of(
+        &self,
+        output: Output,
+        (key, value): (&str, &str),
+        column: &str,
+    ) -> Vec<f64> {
+        let rows = self.rows(output).into_iter().filter(|row| row.text(key) == value);
+        rows.map(|row| row.number(column)).collect()
+    }
+
+    /// A column of one model's forecasts.
+    pub(crate) fn of_model(&self, model: &str, column: &str) -> Vec<f64> {
+        self.numbers_of(Output::Forecasts, ("model", model), column)
     }
 
     pub(crate) fn notes(&self) -> String {
