@@ -11,13 +11,19 @@ use crate::args::{DemoArgs, RunArgs};
 use crate::{run, tell};
 
 /// The first is the one that is run.
-const STUDIES: [(&str, &str); 2] = [
+const STUDIES: [(&str, &str); 4] = [
     ("momentum.toml", include_str!("momentum.toml")),
     ("moments.toml", include_str!("moments.toml")),
+    ("timing.toml", include_str!("timing.toml")),
+    ("revenue.toml", include_str!("revenue.toml")),
 ];
 
 pub(crate) fn demo(DemoArgs { dir, mut shared }: DemoArgs) -> Result<()> {
-    let data = [("simulated_prices.csv", simulate::prices())];
+    let data = [
+        ("simulated_prices.csv", simulate::prices()),
+        ("simulated_market.csv", simulate::market()),
+        ("simulated_revenue.csv", simulate::revenue()),
+    ];
     let files = STUDIES.into_iter().chain(data.iter().map(|(name, text)| (*name, text.as_str())));
     for (name, text) in files {
         write_new(&dir, name, text)?;

@@ -4,19 +4,25 @@ use outsample::summary::{Group, Model, Summary};
 use outsample::{TargetKind, grouped};
 
 use super::by_model;
-use super::format::{percent, signed, table};
+use super::format::{paragraph, percent, signed, table};
 
 const MOST_GROUPS: usize = 30;
 
 pub(super) fn entities(summary: &Summary) -> String {
+    if summary.panel.is_none() {
+        return String::new();
+    }
     let columns = ["median R² oos", "entities won", "largest share of squared error"];
-    let columns = summary.panel.iter().flat_map(|_| columns).map(String::from).collect();
-    by_model(summary, "From entity to entity", columns, |model| {
-        let Some(across) = &model.entities else { return Vec::new() };
-        let largest = &across.largest_contributor;
-        let largest = format!("{} {}", largest.entity, percent(largest.share, 0));
-        vec![signed(across.median_r2_oos, 4), percent(across.share_won, 0), largest]
-    })
+    let legend = "Each entity's scores are in the entities table, and its live forecasts are the rows of the \
+                  forecasts table that have no actual value.";
+    let table =
+        by_model(summary, "From entity to entity", columns.map(String::from).into(), |model| {
+            let Some(across) = &model.entities else { return Vec::new() };
+            let largest = &across.largest_contributor;
+            let largest = format!("{} {}", largest.entity, percent(largest.share, 0));
+            vec![signed(across.median_r2_oos, 4), percent(across.share_won, 0), largest]
+        });
+    table + "\n" + &paragraph("  ", legend)
 }
 
 pub(super) fn groups(summary: &Summary) -> String {

@@ -42,11 +42,17 @@ pub(super) fn measures(summary: &Summary) -> String {
         real.to,
         number(strategies.rows_per_year).trim_end_matches('0').trim_end_matches('.'),
     );
-    let legend = "In sample, each model trades on a fit that has seen every outcome. The gap is its overfitting.";
+    let legend = hindsight.map_or(String::new(), |it| {
+        format!(
+            "In sample, each model trades on a fit that has seen every outcome, from {} to {}. Compare each \
+             Sharpe ratio with the passive one below it: a lead that is lost out of sample was overfitting.",
+            it.from, it.to
+        )
+    });
     paragraph("", &title)
         + &table(&header, models.chain([passive]))
         + "\n"
-        + &paragraph("  ", legend)
+        + &paragraph("  ", &legend)
 }
 
 pub(super) fn correlations(summary: &Summary) -> String {

@@ -4,7 +4,9 @@
 mod faults;
 mod init;
 mod inspect;
+mod joins;
 mod learners;
+mod panels;
 mod reference;
 mod results;
 mod run;

@@ -20,8 +20,10 @@ pub struct Residuals {
     pub autocorrelation: Vec<f64>,
     /// A small p means that one error foretells the next.
     pub ljung_box: Test,
-    /// Koenker's form. A small p means that the errors' size depends on the forecast.
+    /// Wooldridge's robust form. A small p means that the errors' size rises or falls with the forecast.
     pub breusch_pagan: Test,
+    /// Koenker's form, which a few wild forecasts from small early fits are enough to set off.
+    pub breusch_pagan_classic: Test,
     /// A small p means that the errors are not normal.
     pub jarque_bera: Test,
     /// Wald and Wolfowitz's. A small p means that hits come in streaks, or alternate.
@@ -44,6 +46,9 @@ impl Residuals {
         let f: Vec<f64> = forecasts.clone().map(|it| it.forecast).collect();
         let explained = covariance(&squares, &f).powi(2)
             / (covariance(&squares, &squares) * covariance(&f, &f));
+        let products: Vec<f64> =
+            centred(&squares).iter().zip(centred(&f)).map(|(u, f)| u * f).collect();
+        let robust = products.iter().sum::<f64>().powi(2) / dot(&products, &products);
         let (skew, kurt) = (third / variance.powf(1.5), fourth / (variance * variance) - 3.0);
         // Fewer than five forecasts are too few for any of these.
         let chi_squared = |statistic, freedom: usize, shown| match ChiSquared::new(freedom as f64) {
@@ -53,7 +58,8 @@ impl Residuals {
         Residuals {
             n: count,
             ljung_box: chi_squared(n * (n + 2.0) * terms.sum::<f64>(), lags, Some(lags)),
-            breusch_pagan: chi_squared(n * explained, 1, None),
+            breusch_pagan: chi_squared(robust, 1, None),
+            breusch_pagan_classic: chi_squared(n * explained, 1, None),
             jarque_bera: chi_squared(n / 6.0 * (skew * skew + kurt * kurt / 4.0), 2, None),
             runs: runs(&forecasts.map(|it| it.is_hit(kind)).collect::<Vec<_>>()),
             autocorrelation,

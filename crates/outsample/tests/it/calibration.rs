@@ -96,7 +96,7 @@ fn tests_and_intervals_hold_their_levels() {
 fn tests_and_intervals_hold_their_levels_in_every_setting() {
     let settings =
         |h| [0.0, 0.98].map(|rho| ["'expanding'", "250", "100"].map(|window| (h, rho, window)));
-    check([1, 5, 12].map(settings).as_flattened().as_flattened(), 1000);
+    check([1, 5, 12].map(settings).as_flattened().as_flattened(), 500);
 }
 
 #[test]

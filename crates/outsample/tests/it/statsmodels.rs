@@ -23,7 +23,8 @@ fn walk_forward(horizon: usize) -> Outcome {
 /// - `pesaran_timmermann(a, f, "larger")`, or for h > 1 the `HAC` t-score, with 2h lags, of the mean
 ///   product of the centred directions;
 /// - on every h-th forecast: `acorr_ljungbox(e, [min(10, n // 5)])`, `het_breuschpagan(e,
-///   add_constant(f))`, `jarque_bera(e)` and `runstest_1samp(hits, cutoff=0.5)`.
+///   add_constant(f))`, `jarque_bera(e)` and `runstest_1samp(hits, cutoff=0.5)`;
+/// - `n - OLS(ones, u * g).fit().ssr`, with u and g the centred e² and f, and `chi2.sf` of it.
 #[test]
 fn the_tests_agree() {
     #[rustfmt::skip]
@@ -32,11 +33,13 @@ fn the_tests_agree() {
             [1.7050250270144391, 0.04530780073833428], [2.2416663817123874, 0.012491471095334477],
             [7.110150125477676, 0.7150068020127763], [0.9356579916825386, 0.33339700239983894],
             [8.058918444068093, 0.017783944519096245], [1.196320475453238, 0.23157152144746962],
+            [1.0409405192994683, 0.30760283286540313],
         ]),
         (3, 42, [
             [0.23310878491622666, 0.40803064653313137], [1.1547078279863725, 0.12410504641624187],
             [5.6462247760110165, 0.6867912296593908], [1.678074860851285, 0.1951804547220132],
             [1.078747977189493, 0.5831131736368862], [1.794619778688959, 0.07271429969273834],
+            [1.5070364345261211, 0.21959185767094738],
         ]),
     ];
     for (horizon, apart, expected) in cases {
@@ -47,9 +50,10 @@ fn the_tests_agree() {
             tests.diebold_mariano,
             tests.pesaran_timmermann,
             of.ljung_box,
-            of.breusch_pagan,
+            of.breusch_pagan_classic,
             of.jarque_bera,
             of.runs,
+            of.breusch_pagan,
         ];
         let found = found.map(|test| [test.statistic, test.p]);
         assert_close(
