@@ -41,7 +41,7 @@ pub(super) fn market() -> String {
     let mut text = String::from("date,market,value,stress,mood,bill_rate\n");
     for month in 0..600 {
         let [value, stress, _] = signals;
-        let gain = 0.011 + 0.008 * value - 0.03 * (stress - 0.5).max(0.0) + 0.04 * normal();
+        let gain = 0.018 + 0.008 * value - 0.03 * (stress - 0.5).max(0.0) + 0.04 * normal();
         for (signal, memory) in signals.iter_mut().zip([0.95_f64, 0.7, 0.9]) {
             *signal = memory * *signal + (1.0 - memory * memory).sqrt() * normal();
         }
@@ -54,17 +54,17 @@ pub(super) fn market() -> String {
     text
 }
 
-/// Ten years of quarterly revenue for 40 companies, and a year and a half for one more. Each sector
+/// Fifteen years of quarterly revenue for 40 companies, and a year and a half for one more. Each sector
 /// has its own growth, seasons and noise.
 pub(super) fn revenue() -> String {
-    const QUARTERS: usize = 40;
+    const QUARTERS: usize = 60;
     let sectors = [
         ("Energy", 0.005, [0.02, -0.02, 0.0, 0.0], 0.06),
         ("Retail", 0.01, [-0.1, -0.05, -0.05, 0.2], 0.02),
         ("Software", 0.035, [-0.02, 0.0, -0.01, 0.03], 0.015),
         ("Utilities", 0.005, [0.1, -0.1, 0.05, -0.05], 0.01),
     ];
-    let march_2015 = Stamp::from_days(16_525);
+    let march_2010 = Stamp::from_days(14_699);
     let mut normal = normals(3);
     let mut text = String::from("date,company,sector,revenue\n");
     for company in 0..41 {
@@ -72,7 +72,7 @@ pub(super) fn revenue() -> String {
         let (mut size, growth) = (6.0 + normal(), growth + 0.005 * normal());
         for quarter in if company < 40 { 0 } else { QUARTERS - 6 }..QUARTERS {
             size += growth + noise * normal();
-            let date = Frequency::Months(3).after(march_2015, quarter);
+            let date = Frequency::Months(3).after(march_2010, quarter);
             let revenue = (size + seasons[quarter % 4] + 0.01 * normal()).exp();
             writeln!(text, "{date},SIM{:02},{sector},{revenue:.1}", company + 1)
                 .expect("writing to memory");

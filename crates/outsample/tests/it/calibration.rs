@@ -78,6 +78,10 @@ fn check(cases: &[(usize, f64, &str)], trials: u64) {
         println!("{case:?}: {rates:.3?} {coverage:.3}");
         // The in-sample t is no test of forecasts. Its rate is shown, for the manual.
         let high = NAMES.iter().zip(rates).take(9).filter(|(_, rate)| *rate > 0.1);
+        // A window of fewer than ten separate outcomes makes the errors truly autocorrelated: each
+        // outcome weighs heavily in the forecasts that follow it. Ljung–Box is right to see that.
+        let is_short = case.2.parse().is_ok_and(|pairs: usize| pairs < 10 * case.0);
+        let high = high.filter(|(name, _)| !(is_short && **name == "Ljung-Box"));
         faults.extend(high.map(|(name, rate)| format!("{case:?}: {name} rejects {rate}")));
         if !(0.85..=0.95).contains(&coverage) {
             faults.push(format!("{case:?}: intervals cover {coverage}"));
