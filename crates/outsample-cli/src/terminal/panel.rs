@@ -13,8 +13,8 @@ pub(super) fn entities(summary: &Summary) -> String {
         return String::new();
     }
     let columns = ["median R² oos", "entities won", "largest share of squared error"];
-    let legend = "Each entity's scores are in the entities table, and its live forecasts are the rows of the \
-                  forecasts table that have no actual value.";
+    let legend = "Large entities dominate the pooled R² above, but p weighs all alike. Each one's scores are in \
+                  the entities table, and its live forecasts are the rows of the forecasts table with no actual value.";
     let table =
         by_model(summary, "From entity to entity", columns.map(String::from).into(), |model| {
             let Some(across) = &model.entities else { return Vec::new() };

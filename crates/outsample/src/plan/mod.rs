@@ -202,37 +202,30 @@ impl Plan {
     /// Whether a model becomes its benchmark when some of its coefficients are fixed. Only then
     /// may a test forgive it the noise of estimating them.
     pub(crate) fn nests_benchmark(&self, model: usize) -> bool {
-        let simple = |it: &Model| it.features.iter().map(|it| it.values).collect::<Vec<_>>();
-        // The benchmark's features, whether it has a constant, and its window.
-        let (needed, constant, span) = match self.scoring.benchmark {
-            Benchmark::Baseline(it @ (Baseline::Mean | Baseline::Zero)) => {
-                (Vec::new(), it == Baseline::Mean, None)
+        let has = |it: &Model, wanted| it.features.iter().any(|feature| feature.values == wanted);
+        let nests = |part: &Model| match (self.scoring.benchmark, &part.method) {
+            (_, Method::Average(_)) => true,
+            (Benchmark::Baseline(it), Method::Baseline(Baseline::Mean)) => {
+                matches!(it, Baseline::Mean | Baseline::Zero)
             }
-            Benchmark::Baseline(Baseline::Naive) => {
-                let steps = self.target.steps.iter();
-                (steps.map(|step| FeatureValues::Formula(step.backward)).collect(), false, None)
+            (_, method) if !method.is_fitted() => false,
+            (Benchmark::Baseline(Baseline::Zero), _) => true,
+            (Benchmark::Baseline(Baseline::Mean), method) => {
+                method.linear().is_none() || part.has_intercept()
             }
-            Benchmark::Model(other) => {
-                let (small, large) = (&self.models[other], &self.models[model]);
-                if !small.method.is_fitted()
-                    || (small.method.linear().is_none() && small.kind != large.kind)
-                {
-                    return false;
-                }
-                (simple(small), small.has_intercept(), Some(small.span))
+            (Benchmark::Baseline(Baseline::Naive), _) => {
+                self.target.steps.iter().all(|it| has(part, FeatureValues::Formula(it.backward)))
             }
-            _ => return false,
+            (Benchmark::Model(small), _) => {
+                let small = &self.models[small];
+                (&small.kind, small.span) == (&part.kind, part.span)
+                    && small.terms().count() < part.terms().count()
+                    && (part.has_intercept() || !small.has_intercept())
+                    && small.features.iter().all(|feature| has(part, feature.values))
+            }
+            _ => false,
         };
-        !self.is_built_from(model, &|part| match &part.method {
-            Method::Average(_) => false,
-            Method::Baseline(Baseline::Mean) => !needed.is_empty(),
-            method => {
-                !method.is_fitted()
-                    || needed.iter().any(|it| !simple(part).contains(it))
-                    || (constant && method.linear().is_some() && !part.has_intercept())
-                    || span.is_some_and(|span| span != part.span)
-            }
-        })
+        !self.is_built_from(model, &|part| !nests(part))
     }
 
     pub(crate) fn benchmark_name(&self, benchmark: Benchmark) -> &str {

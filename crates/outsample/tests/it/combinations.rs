@@ -123,6 +123,8 @@ fn clark_west_is_read_only_where_a_model_holds_its_benchmark() {
         ("small", "features = ['z']", false),
         ("small", "features = ['z', 'x'], intercept = false", false),
         ("small", "features = ['z', 'x'], window = 50", false),
+        ("small", "features = ['z', 'x'], kind = 'ridge'", false),
+        ("small", "features = ['x'], floor = 0", false),
     ] {
         let text = format!(
             "target = 'future_return(P, 1)'\nscore.benchmark = '{benchmark}'\n\
