@@ -37,6 +37,11 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
     }
 }
 
+/// A summary as the command prints it.
+pub fn summary_text(summary: &outsample::Summary) -> String {
+    terminal::summary(summary)
+}
+
 fn execute(cli: Cli) -> Result<()> {
     signals::watch();
     let pool =

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use outsample::{Error, Result, Study, Table};
+use outsample::{Error, Result, Source, Study, Table};
 
 use crate::read_table;
 
@@ -29,14 +29,16 @@ pub fn read_study(path: &Path) -> Result<Study> {
 ///
 /// Fails as [`read_table`] does.
 pub fn read_sources(study: &Study, folder: &Path) -> Result<Vec<Table>> {
-    let read = |source: outsample::Source| {
-        let table = read_table(&folder.join(&source.path), &source.options)?;
-        // The name goes into results, which should not depend on where the study was run from.
-        let name = match source.options.sheet.and(table.resolved.sheet.as_ref()) {
-            Some(sheet) => format!("{}, sheet {sheet}", source.path),
-            None => source.path,
-        };
-        Ok(Table { name, ..table })
+    study.sources()?.iter().map(|source| read_source(source, folder)).collect()
+}
+
+/// [`read_sources`] for one source.
+pub fn read_source(source: &Source, folder: &Path) -> Result<Table> {
+    let table = read_table(&folder.join(&source.path), &source.options)?;
+    // The name goes into results, which should not depend on where the study was run from.
+    let name = match source.options.sheet.as_ref().and(table.resolved.sheet.as_ref()) {
+        Some(sheet) => format!("{}, sheet {sheet}", source.path),
+        None => source.path.clone(),
     };
-    study.sources()?.into_iter().map(read).collect()
+    Ok(Table { name, ..table })
 }

@@ -15,6 +15,9 @@ pub trait Sink {
 
     /// Takes the next entities. An error ends the run.
     fn receive(&mut self, plan: &Plan, entities: &[EntityResult]) -> Result<()>;
+
+    /// Takes over entities that it has received, once the run has no more use for them.
+    fn keep(&mut self, _entities: Vec<EntityResult>) {}
 }
 
 /// The sink for a run whose summary is all that matters.
@@ -43,7 +46,9 @@ pub fn run(
 ) -> Result<Summary> {
     let timeline = Timeline::new(plan, tables)?;
     let (tally, only) = run_entities(plan, &timeline, sink, progress.whole())?;
-    Ok(tally.summary(plan, (tables, &timeline.notes), only.as_ref()))
+    let summary = tally.summary(plan, (tables, &timeline.notes), only.as_ref());
+    sink.keep(only.into_iter().collect());
+    Ok(summary)
 }
 
 /// The tally of a whole run, and the results of a study that is no panel.
@@ -67,11 +72,14 @@ pub(crate) fn run_entities(
     let mut only = None;
     let tally = tally_entities(plan, timeline, (extras, keeps), share, |mut results| {
         sink.receive(plan, &results)?;
-        only = results.pop().filter(|_| !plan.is_panel());
+        only = results.pop_if(|_| !plan.is_panel());
+        sink.keep(results);
         Ok(())
     })?;
     if plan.is_panel() && plan.strategy.is_some() {
-        sink.receive(plan, &[portfolio(plan, &tally)])?;
+        let whole = vec![portfolio(plan, &tally)];
+        sink.receive(plan, &whole)?;
+        sink.keep(whole);
     }
     Ok((tally, only))
 }

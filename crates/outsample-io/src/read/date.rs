@@ -60,6 +60,9 @@ pub(super) struct Spelt {
 }
 
 impl Spelt {
+    /// What stands for a time that [`Spelt::instant`] refuses.
+    pub(super) const TOO_FAR: &str = "a year outside 100 to 9998";
+
     pub(super) fn new(form: Form, year: i64, month: i64, day: i64) -> Option<Spelt> {
         let last_month = if form == Form::Unordered { 31 } else { 12 };
         let last_day = if form == Form::Unordered { 99 } else { 31 };

@@ -1,6 +1,6 @@
 //! The limits on input, which docs/files.md states.
 
-use outsample::Error;
+use outsample::{Error, Result};
 
 pub(super) const MAX_BYTES: u64 = 32 << 30;
 /// A pipe cannot be read twice, so it is held in memory.
@@ -23,6 +23,20 @@ pub(super) fn max_unpacked_bytes(packed: usize) -> u64 {
 /// The cells, empty or not, that the used ranges of an xls file of this size may span.
 pub(super) fn max_xls_cells(bytes: usize) -> usize {
     (bytes / 2).max(4_000_000)
+}
+
+/// Refuses a table whose size is known before it is read, if that is past a limit.
+pub(super) fn check_size(rows: u64, columns: usize) -> Result<()> {
+    for (count, most, what) in [
+        (rows, MAX_ROWS as usize, "rows"),
+        (columns as u64, MAX_COLUMNS, "columns"),
+        (rows.saturating_mul(columns as u64), MAX_VALUES, "values"),
+    ] {
+        if count > most as u64 {
+            return Err(past_limit(&format!("{most} {what}")));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn past_limit(limit: &str) -> Error {

@@ -17,6 +17,7 @@ mod date;
 mod date_columns;
 mod dating;
 mod delimited;
+mod frame;
 mod gather;
 mod glob;
 mod grid;
@@ -38,6 +39,7 @@ use std::path::Path;
 
 use outsample::{Error, ReadOptions, Result, Table};
 
+pub use self::frame::{FrameColumn, FrameValues, read_frame};
 use self::input::{Format, Input};
 use self::workbook::Workbook;
 
@@ -65,12 +67,17 @@ pub fn read_table(path: &Path, options: &ReadOptions) -> Result<Table> {
     if let Some(pattern) = glob::Pattern::of(path) {
         return pattern.read(options);
     }
+    check_group(options, &path.display().to_string())?;
+    read_file(path, options)
+}
+
+fn check_group(options: &ReadOptions, name: &str) -> Result<()> {
     if options.group.is_some() && options.entity.is_none() {
         return Err(Error::study("`group` needs a panel")
-            .at(path.display().to_string())
+            .at(name)
             .mend("name the column of entities with `entity`, in the file's [[data]] section"));
     }
-    read_file(path, options)
+    Ok(())
 }
 
 fn read_file(path: &Path, options: &ReadOptions) -> Result<Table> {

@@ -155,3 +155,10 @@ pub(super) fn is_price_field(header: &str) -> bool {
         .iter()
         .any(|field| field.eq_ignore_ascii_case(header))
 }
+
+/// The levels of a pandas header as one name, with the ticker before its field: `TSLA Adj Close`.
+pub(super) fn joined_levels<'a>(levels: impl Iterator<Item = &'a str>) -> String {
+    let mut levels: Vec<&str> = levels.filter(|level| !level.is_empty()).collect();
+    levels.sort_by_key(|level| is_price_field(level));
+    levels.join(" ")
+}

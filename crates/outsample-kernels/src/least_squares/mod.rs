@@ -29,7 +29,7 @@ use std::ops::Range;
 pub use fits::{Fits, OlsFit, TermState};
 pub use penalized::{Penalty, SlidingPenalized};
 pub use qr::fit_qr;
-pub use rolling_ols::{RollingOls, rolling_ols};
+pub use rolling_ols::{RollingOls, rolling_ols, rolling_ols_into};
 pub use settings::{Detail, Errors, OlsSettings, Selection};
 pub use sliding::SlidingOls;
 

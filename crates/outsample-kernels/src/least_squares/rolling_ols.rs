@@ -20,7 +20,7 @@ const HUGE_PAGE: usize = 2 << 20;
 pub struct RollingOls {
     rows: usize,
     terms: usize,
-    /// Every term's coefficients, then their standard errors, then their t-scores, then R².
+    /// As [`rolling_ols_into`] lays them out.
     columns: MmapMut,
 }
 
@@ -68,6 +68,18 @@ impl RollingOls {
 /// # Panics
 /// If the columns differ in length.
 pub fn rolling_ols(target: &[f64], features: &[&[f64]], span: Span) -> RollingOls {
+    let (rows, terms) = (target.len(), features.len() + 1);
+    let mut columns = allocate((3 * terms + 1) * rows);
+    rolling_ols_into(target, features, span, cast_slice_mut(&mut columns));
+    RollingOls { rows, terms, columns }
+}
+
+/// [`rolling_ols`] into the caller's `columns`, which lie end to end: every term's coefficients,
+/// then their standard errors, then their t-scores, then R².
+///
+/// # Panics
+/// If the inputs differ in length, or `columns` is too short.
+pub fn rolling_ols_into(target: &[f64], features: &[&[f64]], span: Span, columns: &mut [f64]) {
     let (len, terms) = (target.len(), features.len() + 1);
     assert!(features.iter().all(|feature| feature.len() == len), "the columns differ in length");
     let mut pairs = Pairs { features, target };
@@ -93,9 +105,8 @@ pub fn rolling_ols(target: &[f64], features: &[&[f64]], span: Span) -> RollingOl
 
     let settings = OlsSettings::default();
     let sliding = SlidingOls::new(pairs, span, &settings);
-    let mut columns = allocate((3 * terms + 1) * len);
     let mut tasks: Vec<Vec<&mut [f64]>> = (0..len.div_ceil(TASK_ROWS)).map(|_| vec![]).collect();
-    for column in cast_slice_mut(&mut columns).chunks_mut(len.max(1)).take(3 * terms + 1) {
+    for column in columns[..(3 * terms + 1) * len].chunks_mut(len.max(1)) {
         tasks.iter_mut().zip(column.chunks_mut(TASK_ROWS)).for_each(|(task, part)| task.push(part));
     }
     let tasks = tasks.into_par_iter().with_min_len(LEAST_SHARE.div_ceil(terms));
@@ -118,7 +129,6 @@ pub fn rolling_ols(target: &[f64], features: &[&[f64]], span: Span) -> RollingOl
         }
         task.run(&sliding, parts);
     });
-    RollingOls { rows: len, terms, columns }
 }
 
 /// Room for `len` numbers. On small pages, first touching the results costs as much as fitting.

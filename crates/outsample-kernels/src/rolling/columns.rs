@@ -18,23 +18,33 @@ pub(super) fn fill(
     count: usize,
     write: impl Fn(&[f64], &mut [&mut [f64]]) + Sync,
 ) -> Vec<Vec<f64>> {
+    let mut columns: Vec<_> = (0..count).map(|_| vec![0.0; x.len()]).collect();
+    fill_in(x, span, columns.iter_mut().map(Vec::as_mut_slice).collect(), write);
+    columns
+}
+
+/// [`fill`] for columns that are already made.
+pub(super) fn fill_in(
+    x: &[f64],
+    span: Span,
+    mut columns: Vec<&mut [f64]>,
+    write: impl Fn(&[f64], &mut [&mut [f64]]) + Sync,
+) {
     let warm_up = match span {
         Span::Rolling(0) => x.len(),
         Span::Rolling(length) => x.len().min(length - 1),
         Span::Expanding => 0,
     };
-    let mut columns: Vec<_> = (0..count).map(|_| vec![0.0; x.len()]).collect();
     for column in &mut columns {
         column[..warm_up].fill(f64::NAN);
     }
     let windows = x.len() - warm_up;
-    if windows == 0 || count == 0 {
-        return columns;
+    if windows == 0 || columns.is_empty() {
+        return;
     }
     let whole = columns.iter_mut().map(|column| &mut column[warm_up..]);
     if span == Span::Expanding || windows < 2 * WINDOWS_PER_PART {
-        write(x, &mut whole.collect::<Vec<_>>());
-        return columns;
+        return write(x, &mut whole.collect::<Vec<_>>());
     }
     // A block for every lane, unless that would leave a thread idle.
     let length = warm_up + 1;
@@ -48,5 +58,4 @@ pub(super) fn fill(
     parts.into_par_iter().enumerate().for_each(|(index, mut out)| {
         write(&x[index * part..][..warm_up + out[0].len()], &mut out);
     });
-    columns
 }

@@ -71,9 +71,16 @@ pub fn tail_ratio(upper: f64, lower: f64) -> f64 {
 /// assert_eq!((mean[2], std[2], mean[3]), (2.0, 1.0, 4.0));
 /// ```
 pub fn rolling_moments(x: &[f64], window: usize) -> [Vec<f64>; 6] {
+    let mut all = std::array::from_fn(|_| vec![0.0; x.len()]);
+    rolling_moments_into(x, window, all.each_mut().map(Vec::as_mut_slice));
+    all
+}
+
+/// [`rolling_moments`] into the caller's columns, each as long as `x`.
+pub fn rolling_moments_into(x: &[f64], window: usize, columns: [&mut [f64]; 6]) {
     const WANTED: [Moment; 4] = [Moment::Mean, Moment::Std, Moment::Skew, Moment::Kurt];
     const LEVELS: [f64; 4] = [0.95, 1.0 - 0.95, 0.75, 1.0 - 0.75];
-    let all = columns::fill(x, Span::Rolling(window), 6, |x, out| {
+    columns::fill_in(x, Span::Rolling(window), columns.into(), |x, out| {
         let (moment_columns, ratio_columns) = out.split_at_mut(WANTED.len());
         moments::write(x, Span::Rolling(window), &WANTED, moment_columns);
         let [outer, inner] = ratio_columns else { unreachable!("two of six columns are left") };
@@ -86,7 +93,6 @@ pub fn rolling_moments(x: &[f64], window: usize) -> [Vec<f64>; 6] {
             }
         }
     });
-    all.try_into().expect("six columns were asked for")
 }
 
 #[inline(always)]

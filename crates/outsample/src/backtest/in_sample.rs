@@ -21,7 +21,7 @@ impl Driver<'_> {
         let window = self.schedule.in_sample();
         let mut fitted = vec![0.0; window.target().len()];
         let seed = random::mix_name(self.stream, &self.model.name);
-        learner.fit(&window, seed)?.forecast(window.features(), &mut fitted)?;
+        learner.fit(&window, seed)?.hindsight(window.features(), &mut fitted)?;
         Ok(self.in_sample(fitted, backward, None))
     }
 

@@ -34,6 +34,11 @@ pub trait Fitted {
     /// Forecasts from `features`, which holds one column for each feature of the window. No row's
     /// forecast may depend on the other rows.
     fn forecast(&mut self, features: &[&[f64]], forecasts: &mut [f64]) -> Result<()>;
+
+    /// The same for the very rows that it was fitted to. That is hindsight, so here they may.
+    fn hindsight(&mut self, features: &[&[f64]], fitted: &mut [f64]) -> Result<()> {
+        self.forecast(features, fitted)
+    }
 }
 
 /// Solves a range of a schedule's fits.

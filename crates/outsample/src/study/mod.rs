@@ -95,6 +95,11 @@ impl Study {
         self.data_sections()?.iter().map(Source::read).collect()
     }
 
+    /// The study's keys and values, with those that were set afterwards.
+    pub fn document(&self) -> &Table {
+        &self.document
+    }
+
     pub(crate) fn data_sections(&self) -> Result<Vec<Section<'_>>> {
         let top = Section::top(self)?;
         let data = top.required("data", "add [[data]] and, below it, path = \"prices.csv\"")?;

@@ -116,7 +116,7 @@ fn whole(number: i64, meaning: &Meaning, texts: &mut Texts) -> Stored {
         Meaning::Decimal(scale) => return decimal(number.into(), *scale, texts),
         _ => return decimal(number.into(), 0, texts),
     };
-    date.map_or_else(|| texts.text("a year outside 100 to 9998"), Stored::Date)
+    date.map_or_else(|| texts.text(Spelt::TOO_FAR), Stored::Date)
 }
 
 /// A number that a float cannot hold stays text, which is rounded once, or is kept as a name.

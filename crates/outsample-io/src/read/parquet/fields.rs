@@ -9,7 +9,7 @@ use parquet::schema::types::ColumnDescriptor;
 use serde_json::Value;
 
 use super::arrow;
-use crate::read::words::is_price_field;
+use crate::read::words::joined_levels;
 
 pub(super) struct Field {
     pub name: String,
@@ -80,9 +80,7 @@ fn spoken(name: &str) -> String {
     let Some(levels) = name.strip_prefix("('").and_then(|rest| rest.strip_suffix("')")) else {
         return name.into();
     };
-    let mut levels: Vec<&str> = levels.split("', '").collect();
-    levels.sort_by_key(|level| is_price_field(level));
-    levels.join(" ")
+    joined_levels(levels.split("', '"))
 }
 
 fn meaning(column: &ColumnDescriptor, zone: Option<&String>) -> Meaning {

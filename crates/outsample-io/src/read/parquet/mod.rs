@@ -14,7 +14,7 @@ use self::decode::{Decoded, Decoder};
 use self::fields::Field;
 use super::cells::{Cell, HEAD_CELLS, Row, RowReader, Source, Traits};
 use super::input::{self, Input, damaged, guarded};
-use super::limits::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES, past_limit};
+use super::limits::check_size;
 
 const BATCH_CELLS: usize = 256 << 10;
 /// The work of one thread at a time.
@@ -35,15 +35,7 @@ impl Parquet {
         let fields = fields::of(file.metadata().file_metadata());
         let groups = file.metadata().row_groups().iter();
         let rows = groups.fold(0_u64, |rows, group| rows.saturating_add(group.num_rows() as u64));
-        for (count, most, what) in [
-            (rows, MAX_ROWS as usize, "rows"),
-            (fields.len() as u64, MAX_COLUMNS, "columns"),
-            (rows.saturating_mul(fields.len() as u64), MAX_VALUES, "values"),
-        ] {
-            if count > most as u64 {
-                return Err(past_limit(&format!("{most} {what}")).at(input.name));
-            }
-        }
+        check_size(rows, fields.len()).map_err(|error| error.at(&input.name))?;
         if fields.is_empty() {
             return Err(damaged("it has no columns").at(input.name));
         }

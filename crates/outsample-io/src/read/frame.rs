@@ -1,0 +1,179 @@
+//! Columns in memory, such as a data frame's, as a source of cells.
+
+use outsample::{Dating, Decimal, Error, Period, ReadOptions, Result, Table};
+use rayon::prelude::*;
+
+use super::cells::{Cell, HEAD_CELLS, Row, RowReader, Source, Traits};
+use super::date::{DAY, SECOND, Spelt};
+use super::words::joined_levels;
+use super::{assemble, check_group, limits};
+
+/// The work of one thread at a time.
+const PIECE_CELLS: usize = 16 << 10;
+const PIECES_HELD: usize = 32;
+
+/// A column of a table in memory.
+pub struct FrameColumn<'a> {
+    /// Its name: one text, or one for each level of a pandas header.
+    pub levels: Vec<String>,
+    /// One value for each row.
+    pub values: FrameValues<'a>,
+}
+
+/// What a [`FrameColumn`] holds. A missing date is `i64::MIN`.
+pub enum FrameValues<'a> {
+    /// Numbers, with NaN where one is missing.
+    Numbers(&'a [f64]),
+    /// Whole numbers, none of them missing.
+    Integers(&'a [i64]),
+    /// Each row's place among the texts; any other number is a missing value.
+    Texts(&'a [i64], Vec<String>),
+    /// Microseconds since 1970 on the local clock and, where there is a time zone, in UTC.
+    Times(&'a [i64], Option<&'a [i64]>),
+    /// The last day of each period, counted from 1970.
+    Periods(&'a [i64], Period),
+}
+
+/// Reads columns by the rules that a file is read by. `index` is the column that dates the rows,
+/// where the frame says so and `options` do not.
+///
+/// # Errors
+///
+/// As [`read_table`](crate::read_table).
+///
+/// # Panics
+///
+/// If the columns differ in length.
+pub fn read_frame(
+    name: &str,
+    columns: &[FrameColumn<'_>],
+    index: Option<usize>,
+    options: &ReadOptions,
+) -> Result<Table> {
+    let rows = columns.first().map_or(0, |column| column.values.len());
+    assert!(columns.iter().all(|it| it.values.len() == rows), "the columns differ in length");
+    if rows == 0 {
+        return Err(Error::input("the frame is empty")
+            .at(name)
+            .mend("check the step that made it"));
+    }
+    check_group(options, name)?;
+    limits::check_size(rows as u64, columns.len()).map_err(|error| error.at(name))?;
+
+    let names: Vec<String> =
+        columns.iter().map(|it| joined_levels(it.levels.iter().map(String::as_str))).collect();
+    let date = options.date.clone().or(index.map(|index| names[index].clone()));
+    let traits = Traits {
+        decimal: Some(Decimal::Point),
+        names_columns: true,
+        ..Traits::new(name.into(), "row")
+    };
+    let frame = Frame { columns, names, rows, traits };
+    // A frame may stand in for a study's file, whose keys then no longer apply.
+    let options = ReadOptions { date, sheet: None, header_row: None, ..options.clone() };
+    let mut table = assemble::table(&frame, &options)?;
+    let is_date = |name: &String| Some(name) == table.resolved.date.as_ref();
+    if let Some(at) = frame.names.iter().position(is_date)
+        && let FrameValues::Periods(_, period) = columns[at].values
+        && period != Period::Day
+    {
+        table.dating = Dating::Periods(period);
+    }
+    Ok(Table { hash: None, ..table })
+}
+
+impl FrameValues<'_> {
+    fn len(&self) -> usize {
+        match self {
+            FrameValues::Numbers(values) => values.len(),
+            FrameValues::Integers(values)
+            | FrameValues::Texts(values, _)
+            | FrameValues::Times(values, _)
+            | FrameValues::Periods(values, _) => values.len(),
+        }
+    }
+
+    #[inline]
+    fn cell(&self, row: usize) -> Cell<'_> {
+        let date = |date: Option<Spelt>| date.map_or(Cell::trimmed(Spelt::TOO_FAR), Cell::Date);
+        match self {
+            FrameValues::Numbers(values) if values[row].is_nan() => Cell::Empty,
+            FrameValues::Numbers(values) => Cell::Number(values[row]),
+            // A number that a float cannot hold may name an entity.
+            FrameValues::Integers(values) if values[row].unsigned_abs() > 1 << 53 => {
+                Cell::Text(values[row].to_string().into())
+            }
+            FrameValues::Integers(values) => Cell::Number(values[row] as f64),
+            FrameValues::Texts(codes, texts) => {
+                texts.get(codes[row] as usize).map_or(Cell::Empty, |text| Cell::trimmed(text))
+            }
+            FrameValues::Times(dates, _) | FrameValues::Periods(dates, _)
+                if dates[row] == i64::MIN =>
+            {
+                Cell::Empty
+            }
+            FrameValues::Times(local, None) => date(Spelt::instant(local[row])),
+            FrameValues::Times(local, Some(utc)) => {
+                let ahead = (local[row].saturating_sub(utc[row]) / (60 * SECOND)) as i16;
+                date(Spelt::instant(local[row]).map(|it| it.at((it.time, Some(ahead)))))
+            }
+            FrameValues::Periods(days, _) => date(Spelt::instant(days[row].saturating_mul(DAY))),
+        }
+    }
+}
+
+struct Frame<'a> {
+    columns: &'a [FrameColumn<'a>],
+    names: Vec<String>,
+    rows: usize,
+    traits: Traits,
+}
+
+impl<'a> Frame<'a> {
+    /// Fills `cells` with a row, and returns its line.
+    #[inline]
+    fn row(&self, row: usize, cells: &mut Vec<Cell<'a>>) -> u32 {
+        cells.clear();
+        cells.extend(self.columns.iter().map(|column| column.values.cell(row)));
+        row as u32 + 1
+    }
+}
+
+impl Source for Frame<'_> {
+    fn head(&self, _: u32, count: usize) -> Result<Vec<Row>> {
+        let count = count.min(HEAD_CELLS / self.columns.len()).min(self.rows + 1);
+        let mut cells = Vec::new();
+        let rows = (0..count - 1).map(|row| Row::new(self.row(row, &mut cells), &cells));
+        Ok([Row { line: 0, cells: self.names.clone() }].into_iter().chain(rows).collect())
+    }
+
+    fn scan<R: RowReader>(
+        &self,
+        reader: &R,
+        mut merge: impl FnMut(R::Part) -> Result<()> + Send,
+    ) -> Result<String> {
+        let piece_rows = (PIECE_CELLS / self.columns.len()).max(16);
+        let read_piece = |&start: &usize| {
+            let (mut part, mut cells) = (reader.start(), Vec::new());
+            for row in start..self.rows.min(start + piece_rows) {
+                let line = self.row(row, &mut cells);
+                reader.read(&mut part, line, &cells);
+            }
+            part
+        };
+        let starts: Vec<usize> = (0..self.rows).step_by(piece_rows).collect();
+        let mut parts = Vec::new();
+        for batch in starts.chunks(PIECES_HELD) {
+            let (merged, read) = rayon::join(
+                || parts.drain(..).try_for_each(&mut merge),
+                || batch.par_iter().map(read_piece).collect(),
+            );
+            parts = merged.map(|()| read)?;
+        }
+        parts.into_iter().try_for_each(merge).map(|()| String::new())
+    }
+
+    fn traits(&self) -> &Traits {
+        &self.traits
+    }
+}

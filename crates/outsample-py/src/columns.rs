@@ -1,0 +1,132 @@
+//! Rows of cells as NumPy columns.
+
+use std::collections::HashMap;
+
+use numpy::PyArray1;
+use outsample::{Cell, CellType, Dating, Piece, RowDate};
+use pyo3::prelude::*;
+use rayon::prelude::*;
+
+/// How many pieces are laid out at a time, before they are joined to the rest.
+const PIECES_HELD: usize = 32;
+
+/// A table of results, column by column.
+pub(crate) struct Columns<'a>(Vec<Column<'a>>);
+
+struct Column<'a> {
+    name: &'a str,
+    kind: CellType,
+    numbers: Vec<f64>,
+    /// Counts, microseconds, or places among the texts.
+    integers: Vec<i64>,
+    texts: Vec<&'a str>,
+    places: HashMap<&'a str, i64>,
+    dating: Dating,
+}
+
+/// An `outsample._columns.Column`: its name, kind, values and texts.
+pub(crate) type Exported<'py> = (Vec<String>, &'static str, Bound<'py, PyAny>, Vec<String>);
+
+impl<'a> Columns<'a> {
+    pub(crate) fn new(columns: &[(&'a str, CellType)]) -> Self {
+        let column = |&(name, kind): &(&'a str, CellType)| Column {
+            name,
+            kind,
+            numbers: Vec::new(),
+            integers: Vec::new(),
+            texts: Vec::new(),
+            places: HashMap::new(),
+            dating: Dating::Days,
+        };
+        Columns(columns.iter().map(column).collect())
+    }
+
+    pub(crate) fn of_pieces(columns: &[(&'a str, CellType)], pieces: &[Piece<'a>]) -> Self {
+        let lay_out = |piece: &Piece<'a>| {
+            let mut part = Columns::new(columns);
+            piece.rows(|row| part.push(row));
+            part
+        };
+        let mut all = Columns::new(columns);
+        for batch in pieces.chunks(PIECES_HELD) {
+            let parts: Vec<Columns<'a>> = batch.par_iter().map(lay_out).collect();
+            all.0.par_iter_mut().enumerate().for_each(|(at, column)| {
+                parts.iter().for_each(|part| column.append(&part.0[at]));
+            });
+        }
+        all
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, row: &[Cell<'a>]) {
+        self.0.iter_mut().zip(row).for_each(|(column, &cell)| column.push(cell));
+    }
+
+    pub(crate) fn export<'py>(self, py: Python<'py>) -> Vec<Exported<'py>> {
+        self.0.into_iter().map(|column| column.export(py)).collect()
+    }
+}
+
+impl<'a> Column<'a> {
+    #[inline]
+    fn push(&mut self, cell: Cell<'a>) {
+        match cell {
+            Cell::Number(number) => self.numbers.push(number),
+            Cell::Count(count) => self.integers.push(count as i64),
+            Cell::Date(RowDate(stamp, dating)) => {
+                self.dating = dating;
+                let is_row = dating == Dating::RowNumbers;
+                self.integers.push(if is_row { stamp.days() } else { stamp.micros() });
+            }
+            Cell::Text(text) => {
+                let place = self.place(text);
+                self.integers.push(place);
+            }
+        }
+    }
+
+    /// Most texts are the same as the row above's or, like terms, the next in a cycle.
+    #[inline]
+    fn place(&mut self, text: &'a str) -> i64 {
+        if text.is_empty() {
+            return -1;
+        }
+        let last = self.integers.last().copied().unwrap_or(0);
+        let is_it = |place: &i64| {
+            self.texts.get(*place as usize).is_some_and(|known| std::ptr::eq(*known, text))
+        };
+        [last, last + 1, 0].into_iter().find(is_it).unwrap_or_else(|| {
+            *self.places.entry(text).or_insert_with(|| {
+                self.texts.push(text);
+                self.texts.len() as i64 - 1
+            })
+        })
+    }
+
+    fn append(&mut self, more: &Column<'a>) {
+        self.numbers.extend_from_slice(&more.numbers);
+        if self.kind == CellType::Text {
+            let places: Vec<i64> = more.texts.iter().map(|text| self.place(text)).collect();
+            let moved = |&old: &i64| places.get(old as usize).copied().unwrap_or(-1);
+            self.integers.extend(more.integers.iter().map(moved));
+        } else if !more.integers.is_empty() {
+            self.integers.extend_from_slice(&more.integers);
+            self.dating = more.dating;
+        }
+    }
+
+    fn export(self, py: Python<'_>) -> Exported<'_> {
+        let kind = match (self.kind, self.dating) {
+            (CellType::Number, _) => "numbers",
+            (CellType::Text, _) => "texts",
+            (CellType::Count, _) | (CellType::Date, Dating::RowNumbers) => "integers",
+            (CellType::Date, Dating::Instants) => "times",
+            (CellType::Date, _) => "dates",
+        };
+        let values = match self.kind {
+            CellType::Number => PyArray1::from_vec(py, self.numbers).into_any(),
+            _ => PyArray1::from_vec(py, self.integers).into_any(),
+        };
+        (vec![self.name.into()], kind, values, self.texts.into_iter().map(String::from).collect())
+    }
+}

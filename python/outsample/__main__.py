@@ -1,0 +1,17 @@
+"""The `outsample` command."""
+
+import signal
+import sys
+
+from . import _native
+
+
+def main() -> int:
+    """Runs the command line, and returns its exit code."""
+    # Python's own handler would wait for the command to return.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return _native.main(["outsample", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

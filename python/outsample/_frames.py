@@ -1,0 +1,30 @@
+"""Frames of any library, in and out. A library is imported only once its frames are met."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from ._columns import Column, Flavour, Frame
+
+
+def take_apart(frame: Any) -> Frame:
+    """The columns of a pandas, polars or Arrow frame, without copies where their layout allows."""
+    pandas = sys.modules.get("pandas")
+    if pandas is not None and isinstance(frame, pandas.DataFrame | pandas.Series):
+        from . import _pandas
+
+        return _pandas.take_apart(frame)
+    from . import _narwhals
+
+    return _narwhals.take_apart(frame)
+
+
+def put_together(columns: Sequence[Column], flavour: Flavour) -> Any:
+    """A frame of results."""
+    if flavour.library == "pandas":
+        from . import _pandas
+
+        return _pandas.put_together(columns, flavour.zone)
+    from . import _narwhals
+
+    return _narwhals.put_together(columns, flavour)

@@ -1,0 +1,90 @@
+"""pandas frames, whose indexes, periods and levels of headers no other library has."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from ._columns import Column, Flavour, Frame, Kind, micros, packed
+
+# Fiscal quarters and years end with a month, but not with the calendar's quarter or year.
+_PERIODS: dict[str, Kind] = {"QE-DEC": "quarters", "YE-DEC": "years"}
+_UNITS: dict[str, Kind] = {"D": "days", "B": "days", "W": "weeks"}
+_UNITS |= dict.fromkeys(["ME", "QE", "YE"], "months")
+
+
+def take_apart(frame: "pd.DataFrame | pd.Series[Any]") -> Frame:
+    if isinstance(frame, pd.Series):
+        frame = frame.to_frame("value" if frame.name is None else frame.name)
+    parts: list[tuple[Hashable, Any]] = []
+    index = None
+    for level in map(frame.index.get_level_values, range(frame.index.nlevels)):
+        name = level.name
+        if name is not None and name in frame.columns and not _is_dated(level):
+            continue
+        if index is None and _is_dated(level):
+            index = len(parts)
+            if name is None or name in frame.columns:
+                name = "index" if "date" in frame.columns else "date"
+        elif name is None and types.is_numeric_dtype(level.dtype):
+            continue
+        parts.append(("" if name is None else name, level))
+    parts.extend(frame.items())
+    zone = next((it.dtype.tz for _, it in parts if isinstance(it.dtype, pd.DatetimeTZDtype)), None)
+    return Frame([_column(*part) for part in parts], index, Flavour("pandas", zone))
+
+
+def _is_dated(level: "pd.Index[Any]") -> bool:
+    return level.dtype.kind == "M" or isinstance(level.dtype, pd.PeriodDtype)
+
+
+def _column(name: Hashable, values: Any) -> Column:
+    levels = [str(level) for level in (name if isinstance(name, tuple) else [name])]
+    dtype = values.dtype
+    if isinstance(dtype, pd.PeriodDtype):
+        return _periods(levels, pd.PeriodIndex(values))
+    if dtype.kind == "M":
+        return _times(levels, pd.DatetimeIndex(values))
+    if dtype.kind == "i" and (isinstance(dtype, np.dtype) or not values.hasnans):
+        return Column(levels, "integers", packed(values, np.int64))
+    if dtype.kind in "fiub":
+        if not isinstance(dtype, np.dtype):
+            values = values.to_numpy(np.float64, na_value=np.nan)
+        return Column(levels, "numbers", packed(values.__array__(), np.float64))
+    try:
+        codes, uniques = pd.factorize(values)
+    except TypeError:  # Lists and the like cannot be hashed.
+        codes, uniques = pd.factorize(values.map(str))
+    return Column(levels, "texts", packed(codes, np.int64), list(map(str, uniques.tolist())))
+
+
+def _times(levels: list[str], times: pd.DatetimeIndex) -> Column:
+    if times.tz is None:
+        return Column(levels, "times", micros(times.to_numpy()))
+    local, utc = times.tz_localize(None), times.tz_convert(None)
+    return Column(levels, "times", micros(local.to_numpy()), utc=micros(utc.to_numpy()))
+
+
+def _periods(levels: list[str], periods: pd.PeriodIndex) -> Column:
+    code = periods.freq.rule_code
+    kind = _PERIODS.get(code) or _UNITS.get(code.partition("-")[0])
+    if kind is None:
+        # An hour's value is known once the next hour starts.
+        return _times(levels, (periods + 1).to_timestamp())
+    return Column(levels, kind, packed(periods.asfreq("D", "end").view(np.int64), np.int64))
+
+
+def put_together(columns: Sequence[Column], zone: Any) -> pd.DataFrame:
+    return pd.DataFrame({it.levels[0]: _values(it, zone) for it in columns}, copy=False)
+
+
+def _values(column: Column, zone: Any) -> Any:
+    if column.kind == "texts":
+        return pd.Index([*column.texts, "", None]).array.take(column.values)
+    if column.kind == "times" and zone is not None:
+        return pd.DatetimeIndex(column.values.view("datetime64[us]"), tz="UTC").tz_convert(zone)
+    if column.kind in ("times", "dates"):
+        return column.values.view("datetime64[us]")
+    return column.values

@@ -1,0 +1,141 @@
+"""What a study gives. Frames are built when they are first asked for."""
+
+import html
+import json
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from . import _frames, _native
+from ._columns import Column, Flavour
+from ._errors import StudyError
+
+
+class _Copy:
+    """All that an `Outcome` can tell, in a form that pickles."""
+
+    def __init__(self, outcome: "_native.Outcome | _Copy") -> None:
+        self._summary: str = outcome.summary_json()
+        self._text: str = outcome.text()
+        self._tables: dict[str, Any] = {name: outcome.table(name) for name in outcome.table_names()}
+
+    def summary_json(self) -> str:
+        return self._summary
+
+    def text(self) -> str:
+        return self._text
+
+    def table_names(self) -> list[str]:
+        return list(self._tables)
+
+    def table(self, name: str) -> Any:
+        return [(*head, values.copy(), texts) for *head, values, texts in self._tables[name]]
+
+
+class Result:
+    """The results of a study. Its frames are of the kind that went in, and pandas for files."""
+
+    def __init__(self, outcome: _native.Outcome | _Copy, flavour: Flavour) -> None:
+        self._outcome = outcome
+        self._flavour = flavour
+        self._frames: dict[str, Any] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Result, (_Copy(self._outcome), self._flavour)
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """The contents of `summary.json`."""
+        return dict(json.loads(self._outcome.summary_json()))
+
+    @property
+    def answer(self) -> str:
+        """The result in plain words."""
+        return str(self.summary["answer"])
+
+    @property
+    def notes(self) -> list[str]:
+        """What was left out of the data, reordered or otherwise worth knowing."""
+        return list(self.summary["data_notes"])
+
+    @cached_property
+    def scores(self) -> Any:
+        """A row for each model, and a column for each of its single values in the summary."""
+        models = [dict(_single_values(model)) for model in self.summary["models"]]
+        names = dict.fromkeys(["name", "r2_oos", *(name for model in models for name in model)])
+        columns = [_column(name, [model.get(name) for model in models]) for name in names]
+        columns[0] = columns[0]._replace(levels=["model"])
+        return _frames.put_together(columns, self._flavour)
+
+    @property
+    def tables(self) -> list[str]:
+        """The names that `table` takes."""
+        return self._outcome.table_names()
+
+    def table(self, name: str) -> Any:
+        """A table, with the columns of the file of that name that the command line writes."""
+        if name not in self._frames:
+            if name not in self.tables:
+                raise StudyError(
+                    f"this result has no table `{name}`\n"
+                    f"  help: it has {', '.join(self.tables) or 'none'}; the rest need a strategy, "
+                    "a panel or a sweep, or were left out of `outputs`"
+                )
+            columns = [Column(*column) for column in self._outcome.table(name)]
+            self._frames[name] = _frames.put_together(columns, self._flavour)
+        return self._frames[name]
+
+    @property
+    def forecasts(self) -> Any:
+        """Every forecast, with its interval, outcome and benchmark. Live ones have no outcome."""
+        return self.table("forecasts")
+
+    @property
+    def coefficients(self) -> Any:
+        """Each fit's coefficients, standard errors and t-scores."""
+        return self.table("coefficients")
+
+    @property
+    def fits(self) -> Any:
+        """Each fit's training dates and statistics."""
+        return self.table("fits")
+
+    @property
+    def fitted(self) -> Any:
+        """The values of one fit on all pairs, which is hindsight."""
+        return self.table("fitted")
+
+    @property
+    def strategies(self) -> Any:
+        """With a strategy, each model's weights and returns by date."""
+        return self.table("strategies")
+
+    @property
+    def entities(self) -> Any:
+        """In a panel, each entity's scores."""
+        return self.table("entities")
+
+    def __repr__(self) -> str:
+        return "\n".join([self._outcome.text().rstrip(), *(f"note: {it}" for it in self.notes)])
+
+    def _repr_html_(self) -> str:
+        return f'<pre style="line-height: 1.3">{html.escape(repr(self))}</pre>'
+
+
+def _single_values(fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            yield from _single_values(value, f"{prefix}{name}.")
+        elif not isinstance(value, list):
+            yield prefix + name, value
+
+
+def _column(name: str, values: list[Any]) -> Column:
+    if any(isinstance(value, str) for value in values):
+        places = [-1 if value is None else at for at, value in enumerate(values)]
+        return Column([name], "texts", np.array(places), [value or "" for value in values])
+    if all(isinstance(value, int) for value in values):
+        return Column([name], "integers", np.array(values))
+    return Column([name], "numbers", np.array(values, np.float64))

@@ -1,0 +1,57 @@
+"""Python's values as those of a TOML document."""
+
+import dataclasses
+import datetime
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ._errors import StudyError
+
+
+def plain(value: Any, key: str) -> Any:
+    """`value` as text, a number, a flag, a date, a list or a dict. `key` is for the message."""
+    if isinstance(value, str | float | bool):
+        return value
+    if isinstance(value, int):
+        return value if -(2**63) <= value < 2**63 else float(value)
+    if isinstance(value, np.datetime64):
+        return plain(value.astype("datetime64[us]").item(), key)
+    if isinstance(value, np.generic):
+        return plain(value.item(), key)
+    if isinstance(value, datetime.datetime):
+        if value.time() == datetime.time():
+            return value.date()
+        # The engine keeps times that have a zone in UTC.
+        return value.replace(tzinfo=None) - (value.utcoffset() or datetime.timedelta())
+    if isinstance(value, datetime.date):
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if dataclasses.is_dataclass(value):
+        return settings(value)
+    if isinstance(value, Mapping):
+        return {str(name): plain(it, str(name)) for name, it in value.items() if it is not None}
+    if isinstance(value, Iterable) and not isinstance(value, bytes | set | frozenset):
+        return [plain(item, key) for item in value]
+    raise StudyError(
+        f"`{key}` cannot be a {type(value).__name__}\n"
+        "  help: give text, a number, a date, or a list of these"
+    )
+
+
+def settings(section: Any, leave_out: tuple[str, ...] = ()) -> dict[str, Any]:
+    """The fields that were given, under their keys. The engine knows the defaults."""
+    return {
+        name.removesuffix("_"): plain(value, name)
+        for name, value in vars(section).items()
+        if value is not None and name not in leave_out
+    }
+
+
+def short_repr(section: Any) -> str:
+    """A repr that shows only the fields that were given."""
+    given = (f"{name}={value!r}" for name, value in vars(section).items() if value is not None)
+    return f"{type(section).__name__}({', '.join(given)})"
