@@ -31,6 +31,15 @@ pub(crate) enum Command {
     /// Backtest a study, score it, and forecast from the latest row
     #[command(after_help = RUN_EXAMPLES)]
     Run(RunArgs),
+    /// Run a study, then test it against luck and fragile timing, and give a verdict
+    #[command(after_help = AUDIT_EXAMPLES)]
+    Audit {
+        #[command(flatten)]
+        args: RunArgs,
+        /// How many histories or resamples to draw [default: 999, or 99 with a forest or network]
+        #[arg(long, value_name = "N")]
+        placebos: Option<usize>,
+    },
     /// Show how a file is read, or print it as clean CSV
     #[command(after_help = INSPECT_EXAMPLES)]
     Inspect(InspectArgs),
@@ -53,6 +62,11 @@ Examples:
   outsample run study.toml --set back=26 --set backtest.window=100
   outsample run study.toml --format xlsx --out results/first
   outsample run --data prices.csv --target 'future_return(Close, 5)' --feature 'returns(Close, 20)'";
+
+const AUDIT_EXAMPLES: &str = "\
+Examples:
+  outsample audit study.toml
+  outsample audit study.toml --placebos 9999";
 
 const COMPLETIONS_EXAMPLES: &str = "\
 Examples:

@@ -17,6 +17,7 @@ use std::io::{self, Write};
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use outsample::{Error, ErrorKind, Result};
+use run::Task;
 
 /// Runs a command line, whose first word is the program's name, and returns its exit code: 0 on
 /// success, 2 for a bad study or bad input, 1 otherwise.
@@ -48,7 +49,8 @@ fn execute(cli: Cli) -> Result<()> {
         rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build();
     let pool = pool.map_err(|fault| Error::other(format!("cannot start threads: {fault}")))?;
     pool.install(|| match cli.command {
-        Command::Run(args) => run::run(&args),
+        Command::Run(args) => run::run(&args, Task::Run),
+        Command::Audit { args, placebos } => run::run(&args, Task::Audit { placebos }),
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Init(args) => init::init(&args),
         Command::Demo(args) => demo::demo(args),

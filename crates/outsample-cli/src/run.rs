@@ -1,4 +1,4 @@
-//! `outsample run`.
+//! The commands that take a study.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,14 @@ use outsample_io::{ResultFolder, read_sources, read_study, summary_json};
 use crate::args::RunArgs;
 use crate::{print, progress, tell, terminal};
 
-pub(crate) fn run(args: &RunArgs) -> Result<()> {
+/// What to do with a study.
+#[derive(Clone, Copy)]
+pub(crate) enum Task {
+    Run,
+    Audit { placebos: Option<usize> },
+}
+
+pub(crate) fn run(args: &RunArgs, task: Task) -> Result<()> {
     let (study, folder) = load(args)?;
     let tables = read_sources(&study, folder)?;
     let plan = Plan::new(&study, &tables)?;
@@ -20,9 +27,14 @@ pub(crate) fn run(args: &RunArgs) -> Result<()> {
     let out =
         args.shared.out.clone().unwrap_or_else(|| Path::new("results").join(name(named_after)));
     let mut files = ResultFolder::new(&out, args.shared.wanted(&plan), &inputs)?;
-    let summary = progress::with_bar("Backtesting", |progress| {
-        outsample::run(&plan, &tables, &mut files, progress)
-    })?;
+    let summary = match task {
+        Task::Run => progress::with_bar("Backtesting", |progress| {
+            outsample::run(&plan, &tables, &mut files, progress)
+        }),
+        Task::Audit { placebos } => progress::with_bar("Auditing", |progress| {
+            outsample::audit(&plan, &tables, placebos, &mut files, progress)
+        }),
+    }?;
     let written = files.finish(&summary)?;
 
     summary.data_notes.iter().for_each(|note| tell(&format!("note: {}", printable(note))));

@@ -23,6 +23,7 @@
 //! # Ok::<(), outsample::Error>(())
 //! ```
 
+mod audit;
 mod backtest;
 mod error;
 mod formula;
@@ -44,6 +45,7 @@ mod time;
 mod timeline;
 mod words;
 
+pub use audit::audit;
 pub use backtest::EntityResult;
 pub use error::{Error, ErrorKind, Result, closest, printable};
 pub use formula::{TargetKind, signatures, spell_name};

@@ -22,3 +22,8 @@ pub(crate) fn mix_name(seed: u64, name: &str) -> u64 {
 pub(crate) fn normals(seed: u64, count: usize) -> Vec<f64> {
     StandardNormal.sample_iter(Xoshiro256PlusPlus::seed_from_u64(seed)).take(count).collect()
 }
+
+/// A whole number below `limit`, from a seed that has been mixed.
+pub(crate) fn below(seed: u64, limit: usize) -> usize {
+    ((u128::from(seed) * limit as u128) >> 64) as usize
+}

@@ -16,3 +16,12 @@ pub fn count(number: usize, noun: &str) -> String {
         (_, None) => format!("{} {noun}s", grouped(number)),
     }
 }
+
+/// An R² out of sample, as the words before the benchmark's name.
+pub(crate) fn error_gap(r2_oos: f64) -> String {
+    let (gap, way) = (100.0 * r2_oos.abs(), if r2_oos > 0.0 { "less" } else { "more" });
+    match gap {
+        _ if gap.is_nan() || gap == 0.0 => "the same squared error as".into(),
+        _ => format!("{gap:.*}% {way} squared error than", if gap < 1.0 { 2 } else { 1 }),
+    }
+}

@@ -34,7 +34,10 @@ pub(crate) fn demo(DemoArgs { dir, mut shared }: DemoArgs) -> Result<()> {
         shown(STUDIES[0].0)
     ));
     shared.out.get_or_insert_with(|| dir.join("results").join("momentum"));
-    run::run(&RunArgs { study: Some(dir.join(STUDIES[0].0)), shared, ..RunArgs::default() })?;
+    run::run(
+        &RunArgs { study: Some(dir.join(STUDIES[0].0)), shared, ..RunArgs::default() },
+        run::Task::Run,
+    )?;
     tell("\nNext, read and run the other studies:");
     STUDIES[1..].iter().for_each(|(name, _)| tell(&format!("  outsample run {}", shown(name))));
     Ok(())

@@ -1,5 +1,6 @@
 //! The summary for a terminal: the question, the answer, then the figures behind it.
 
+mod audit;
 pub(crate) mod format;
 mod panel;
 mod strategies;
@@ -12,6 +13,10 @@ pub(crate) fn summary(summary: &Summary) -> String {
     let sections = [
         question,
         scores,
+        audit::verdicts,
+        audit::overlap,
+        audit::delay,
+        audit::terms,
         panel::entities,
         panel::groups,
         tolerances,

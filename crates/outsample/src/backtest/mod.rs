@@ -86,6 +86,11 @@ impl Backtest<'_> {
             if plan.is_panel() {
                 diagnose::check_varies(plan, &subject[..visible])?;
             }
+            if let Some((rate, text)) =
+                plan.strategy.iter().find_map(|it| it.annual_risk_free.as_ref())
+            {
+                strategy::check_rate(&self.values[*rate], text, &mut notes)?;
+            }
             if let Some(returns) = plan.target.one_row_return {
                 leads::check(plan, frame, &self.values[returns], &mut notes)?;
             }

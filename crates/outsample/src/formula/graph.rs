@@ -172,6 +172,18 @@ impl Graph {
         Some(reaches[root.0])
     }
 
+    /// Whether `root` takes a lag or a change of something that is computed from `column`.
+    pub(crate) fn reads_earlier(&self, root: NodeId, column: NodeId) -> bool {
+        let needed = self.needed(&[root], &[]);
+        let looks_back = |&at: &usize| {
+            let memory = |it: &Function| matches!(it.memory, Memory::Lag | Memory::Change);
+            needed[at]
+                && matches!(self.nodes[at].operation, Operation::Call { function, .. } if memory(function))
+        };
+        let changes: Vec<NodeId> = (0..needed.len()).filter(looks_back).map(NodeId).collect();
+        self.needed(&changes, &[])[column.0]
+    }
+
     /// Which nodes `roots` are computed from, themselves included, going no deeper than `given`.
     pub(super) fn needed(&self, roots: &[NodeId], given: &[NodeId]) -> Vec<bool> {
         let mut opens = vec![true; self.nodes.len()];

@@ -67,6 +67,7 @@ pub(crate) struct Spread {
 }
 
 /// One window's fit, with what the textbook interval needs.
+#[expect(clippy::large_enum_variant, reason = "only one is alive at a time")]
 pub(crate) enum Textbook {
     Exact(OlsFit),
     /// The coefficients, and a spread that is the same for any row.
@@ -113,6 +114,11 @@ pub(crate) trait Linear: Send + Sync {
     fn slide(&self, windows: &Windows<'_>, drive: &mut dyn FnMut(&Solver<'_>));
 
     fn regress(&self, window: &Window<'_>, workspace: &mut Workspace) -> Regression;
+
+    /// The |t| at which a term counts as significant. None if fits have no t-scores.
+    fn t_cutoff(&self) -> Option<f64> {
+        None
+    }
 
     /// Unless the model knows better, every row is given the mean leverage of the terms in use.
     fn textbook(&self, window: &Window<'_>, workspace: &mut Workspace) -> Textbook {

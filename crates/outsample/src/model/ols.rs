@@ -104,6 +104,10 @@ impl Linear for Ols {
         });
     }
 
+    fn t_cutoff(&self) -> Option<f64> {
+        Some(if let Selection::T { cutoff } = self.selection { cutoff } else { 2.0 })
+    }
+
     fn textbook(&self, window: &Window<'_>, workspace: &mut Workspace) -> Textbook {
         Textbook::Exact(fit_qr(window.pairs(), &self.settings(window.horizon()), workspace))
     }

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::formula::{Accumulation, ColumnName, Compiler, NodeId, Program, Scope};
+use crate::formula::{
+    Accumulation, ColumnName, Compiler, Graph, Inputs, NodeId, Program, Scope, Target,
+};
 use crate::study::{Section, Setting};
 use crate::timeline::Delay;
 use crate::{Error, Result, Table};
@@ -68,6 +70,10 @@ pub(crate) struct Input {
     pub(crate) accumulation: Option<Accumulation>,
     /// Whether a `column` model reads it, so that it is never carried forward.
     pub(crate) holds_forecasts: bool,
+    /// Whether the target's returns are changes in it.
+    pub(crate) is_price: bool,
+    /// Where it holds returns, what a 1 in it is as a decimal: 0.01 for percent.
+    pub(crate) unit: f64,
 }
 
 impl FilePlan {
@@ -126,7 +132,15 @@ pub(super) fn catalogue(
         }
         offered.extend(series(section, columns, parameters)?);
         for (name, reading) in offered {
-            inputs.push(Input { name, file, reading, accumulation: None, holds_forecasts: false });
+            inputs.push(Input {
+                name,
+                file,
+                reading,
+                accumulation: None,
+                holds_forecasts: false,
+                is_price: false,
+                unit: 1.0,
+            });
         }
     }
     for (at, input) in inputs.iter().enumerate() {
@@ -137,6 +151,26 @@ pub(super) fn catalogue(
         names.push(ColumnName { name: input.name.clone(), column });
     }
     Ok((inputs, names))
+}
+
+/// Says of each column of the target whether it holds prices or returns, and in what unit.
+pub(super) fn mark_target(catalogue: &mut [Input], target: &Target, graph: &Graph) {
+    let (columns, nodes) = graph.columns(&[target.subject]);
+    let program = Program::new(graph, &[target.subject], &nodes);
+    for (at, (&column, &node)) in columns.iter().zip(&nodes).enumerate() {
+        let input = &mut catalogue[column];
+        // In future_sum(log_returns(P), h), P is a price all the same, and must not be summed.
+        input.is_price = target.accumulation.is_none() || graph.reads_earlier(target.subject, node);
+        input.accumulation = target.accumulation.filter(|_| !input.is_price);
+        // A 1 in `r` moves `r / 100` by 0.01.
+        let probe = |other: usize| vec![0.0, f64::from(other == at)].into();
+        let given: Vec<_> = (0..nodes.len()).map(probe).collect();
+        let moved = &program.run(&Inputs { given: &given, rows: 0..2, stream: 0 })[target.subject];
+        input.unit = [1e-2, 1e-4]
+            .into_iter()
+            .find(|unit| ((moved[1] - moved[0]).abs() / unit - 1.0).abs() < 1e-9)
+            .unwrap_or(1.0);
+    }
 }
 
 /// Of the files that `inputs` come from, the first of those whose rows come most often.

@@ -88,7 +88,7 @@ impl Plan {
                 .ok_or_else(|| {
                     target_setting.error("the target reads no column, so it has no clock")
                 })?;
-        target_columns.iter().for_each(|&at| catalogue[at].accumulation = target.accumulation);
+        inputs::mark_target(&mut catalogue, &target, &compiler.graph);
         for (key, how) in [("compound", Accumulation::Compound), ("sum", Accumulation::Sum)] {
             for name in calendar.list(key) {
                 let node = compiler.name(name.text()?).map_err(|error| name.locate(error))?;
@@ -158,6 +158,12 @@ impl Plan {
             strategy,
             resolved,
         })
+    }
+
+    /// Plans the formulas afresh, after models were added that read no further column.
+    pub(crate) fn recompile(&mut self) {
+        let roots = roots(&self.target, &self.models, self.strategy.as_ref());
+        self.program = Program::new(&self.graph, &roots, &self.input_nodes);
     }
 
     /// The models' names, in the study's order.

@@ -15,7 +15,7 @@ pub use gains::Tests;
 pub(crate) use periods::ByPeriod;
 pub use residuals::Residuals;
 pub use significance::Test;
-pub(crate) use significance::student_p;
+pub(crate) use significance::{overlap_lags, student_p, t_score};
 pub(crate) use sums::Sums;
 pub use sums::{Scores, ToleranceHits};
 

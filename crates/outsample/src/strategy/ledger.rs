@@ -62,7 +62,7 @@ pub(crate) fn trade(
     })?;
     let cash = match &rules.annual_risk_free {
         None => vec![0.0; frame.clock.len()],
-        Some((node, text)) => cash_returns(&values[*node], text, rows_per_year, notes)?,
+        Some((node, _)) => cash_returns(&values[*node], rows_per_year),
     };
     let stream = random::mix_name(plan.seed, frame.entity);
     let market = Market { plan, rules, values, cash, rows_per_year, stream };
@@ -87,13 +87,8 @@ pub(crate) fn trade(
     Ok(vec![ledger, in_sample])
 }
 
-/// The latest known rate, per row.
-fn cash_returns(
-    annual: &[f64],
-    text: &str,
-    rows_per_year: f64,
-    notes: &mut Vec<String>,
-) -> Result<Vec<f64>> {
+/// Refuses a risk-free rate that is surely in percent, and notes one that may be.
+pub(crate) fn check_rate(annual: &[f64], text: &str, notes: &mut Vec<String>) -> Result<()> {
     let highest = annual.iter().copied().fold(0.0, |highest: f64, rate| highest.max(rate.abs()));
     let found =
         format!("`annual_risk_free` reaches {highest}, which is {:.0}% a year", 100.0 * highest);
@@ -103,11 +98,16 @@ fn cash_returns(
     } else if highest > 0.25 {
         notes.push(format!("{found}; {mend}."));
     }
+    Ok(())
+}
+
+/// The latest known rate, per row.
+fn cash_returns(annual: &[f64], rows_per_year: f64) -> Vec<f64> {
     let latest = |known: &mut f64, &rate: &f64| {
         *known = if rate.is_nan() { *known } else { rate / rows_per_year };
         Some(*known)
     };
-    Ok(annual.iter().scan(f64::NAN, latest).collect())
+    annual.iter().scan(f64::NAN, latest).collect()
 }
 
 impl Market<'_> {

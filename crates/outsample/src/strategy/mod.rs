@@ -4,7 +4,7 @@ mod ledger;
 mod measures;
 mod portfolio;
 
-pub(crate) use ledger::{Book, Ledger, trade};
+pub(crate) use ledger::{Book, Ledger, check_rate, trade};
 pub use measures::Measures;
 pub(crate) use measures::{correlation, wealth};
 pub(crate) use portfolio::Portfolio;

@@ -1,6 +1,7 @@
 //! The result of a run in a plain sentence or two.
 
 use super::{Model, Target};
+use crate::words::error_gap;
 
 const LEVEL: f64 = 0.05;
 
@@ -19,17 +20,16 @@ pub(super) fn answer(target: &Target, benchmark: &str, models: &[Model]) -> Stri
             "No answer: every model here looks ahead. Remove `purge = false` to get one.".into()
         };
     };
-    let (name, gain, tried) = (&best.name, 100.0 * best.scores.r2_oos, contenders().count());
+    let (name, tried) = (&best.name, contenders().count());
     let who = if tried > 1 {
         format!("The best of {tried} models, `{name}`,")
     } else {
         format!("`{name}`")
     };
-    let size = format!("{:.*}%", if gain.abs() < 1.0 { 2 } else { 1 }, gain.abs());
-    if gain < 0.0 {
-        return format!("No. {who} had {size} more squared error than `{benchmark}`.");
+    let found = format!("{who} had {} `{benchmark}`", error_gap(best.scores.r2_oos));
+    if best.scores.r2_oos < 0.0 {
+        return format!("No. {found}.");
     }
-    let found = format!("{who} had {size} less squared error than `{benchmark}`");
     if let Some(across) = best.entities.as_ref().filter(|across| across.share_won <= 0.5) {
         let won = 100.0 * across.share_won;
         return format!(

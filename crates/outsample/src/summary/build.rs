@@ -14,7 +14,7 @@ use crate::{EntityResult, Plan, RowDate, Table};
 impl Tally {
     /// `only` is the entity of a study that is no panel. `notes` hold for every entity.
     pub(crate) fn summary(
-        mut self,
+        &self,
         plan: &Plan,
         (tables, notes): (&[Table], &[String]),
         only: Option<&EntityResult>,
@@ -72,7 +72,7 @@ impl Tally {
             outsample: env!("CARGO_PKG_VERSION"),
             study: plan.resolved.clone(),
             inputs: tables.iter().map(input).collect(),
-            data_notes: notes::gather(plan, (tables, notes), &self, &models),
+            data_notes: notes::gather(plan, (tables, notes), self, &models),
             answer: answer(&target, benchmark, &models),
             target,
             clock,
@@ -83,13 +83,14 @@ impl Tally {
                     .iter()
                     .map(|(it, count)| (plan.benchmark_name(*it).into(), *count))
                     .collect(),
-                skipped: std::mem::take(&mut self.skipped),
+                skipped: self.skipped.clone(),
             }),
             benchmark: benchmark.into(),
             interval: plan.scoring.coverage.share,
             models,
             passive: strategies.as_ref().map(|it| it.out_of_sample.passive.clone()),
             strategies,
+            audit: None,
         }
     }
 
@@ -186,6 +187,7 @@ impl Tally {
             }),
             in_sample: if only.is_some() { in_sample(0) } else { within_entities },
             strategy: None,
+            audit: None,
         }
     }
 }

@@ -2,12 +2,14 @@
 //! null there.
 
 mod answer;
+mod audit;
 mod build;
 mod notes;
 mod panel;
 mod regression;
 mod tally;
 
+pub use audit::{Audit, Delay, LuckMethod, ModelAudit, Noise, Placebo, ToleranceP, Twin, Verdict};
 pub use panel::{Across, Contributor, Group, Panel, Skipped};
 pub use regression::{InSample, Term};
 use serde::Serialize;
@@ -52,6 +54,9 @@ pub struct Summary {
     pub passive: Option<Measures>,
     /// What the strategies have in common.
     pub strategies: Option<Strategies>,
+    /// What an audit found in the data.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub audit: Option<Audit>,
 }
 
 /// The strategies side by side.
@@ -167,6 +172,9 @@ pub struct Model {
     pub in_sample: Option<InSample>,
     /// What trading on its forecasts would have earned.
     pub strategy: Option<Measures>,
+    /// What an audit found.
+    #[serde(flatten)]
+    pub audit: Option<ModelAudit>,
 }
 
 impl Model {

@@ -44,7 +44,7 @@ pub(super) struct Note {
 #[derive(Clone, Default)]
 pub(crate) struct ModelTally {
     pub(super) steps: Vec<Sums>,
-    pub(super) fits: usize,
+    pub(crate) fits: usize,
     pub(super) terms: Vec<TermTally>,
     /// How many recursive paths exploded, and the entity and origin of the first.
     pub(super) exploded: usize,

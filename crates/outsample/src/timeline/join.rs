@@ -123,7 +123,7 @@ impl<'a> Join<'a> {
         let value = |row: usize| {
             let source = self.source(row, values)?;
             if input.accumulation.is_some() && feed < clock {
-                return Some(gather(&values[self.arrivals(row)], input.accumulation));
+                return Some(gather(&values[self.arrivals(row)], input));
             }
             let is_stale = || match self.clock.frequency() {
                 Frequency::TradingDays | Frequency::Days => self.age(row, source) > 0,

@@ -209,9 +209,7 @@ impl<'a> Timeline<'a> {
         let has_target = |row: &usize| targets.iter().all(|&at| !rows.columns[at][*row].is_nan());
         let last_row = (0..rows.dates.len()).rfind(has_target).ok_or_else(|| self.no_rows())?;
         let last_row = file.spelling.at_month_end(rows.dates[last_row]);
-        let accumulations: Vec<_> =
-            self.plan.inputs.iter().map(|input| input.accumulation).collect();
-        if let Some(end) = rows.resample(period, &accumulations, last_row) {
+        if let Some(end) = rows.resample(period, &self.plan.inputs, last_row) {
             notes.push(format!(
                 "Left out the period that ends on {end}: the data stops before that, on {last_row}."
             ));

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::Frequency;
 use crate::formula::Accumulation;
+use crate::plan::Input;
 use crate::{Period, Stamp};
 
 /// A column is empty until it is joined.
@@ -85,7 +86,7 @@ impl<'a> Rows<'a> {
     pub(super) fn resample(
         &mut self,
         period: Period,
-        accumulations: &[Option<Accumulation>],
+        inputs: &[Input],
         last_row: Stamp,
     ) -> Option<Stamp> {
         let (mut ends, mut ranges) = (Vec::new(), Vec::new());
@@ -103,21 +104,22 @@ impl<'a> Rows<'a> {
             start += length;
         }
         self.dates = ends.into();
-        let columns = self.columns.iter_mut().zip(accumulations);
-        for (column, accumulation) in columns.filter(|(column, _)| !column.is_empty()) {
-            *column =
-                ranges.iter().map(|rows| gather(&column[rows.clone()], *accumulation)).collect();
+        let columns = self.columns.iter_mut().zip(inputs);
+        for (column, input) in columns.filter(|(column, _)| !column.is_empty()) {
+            *column = ranges.iter().map(|rows| gather(&column[rows.clone()], input)).collect();
         }
         unfinished
     }
 }
 
-pub(super) fn gather(values: &[f64], accumulation: Option<Accumulation>) -> f64 {
+pub(super) fn gather(values: &[f64], input: &Input) -> f64 {
     let mut present = values.iter().copied().filter(|x| !x.is_nan());
-    let gathered = match accumulation {
+    let gathered = match input.accumulation {
         None => present.next_back(),
         Some(Accumulation::Sum) => present.reduce(|sum, x| sum + x),
-        Some(Accumulation::Compound) => present.reduce(|total, r| total + r + total * r),
+        Some(Accumulation::Compound) => {
+            present.reduce(|total, r| total + r + total * r * input.unit)
+        }
     };
     gathered.filter(|x| x.is_finite()).unwrap_or(f64::NAN)
 }

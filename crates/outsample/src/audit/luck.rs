@@ -1,0 +1,192 @@
+//! How often chance alone does as well as each model did.
+
+use std::collections::HashSet;
+
+use super::Auditor;
+use super::bootstrap::{Resampled, resample};
+use super::placebo::{Draw, rerun};
+use crate::model::{Baseline, Method};
+use crate::plan::{Benchmark, Plan};
+use crate::progress::Share;
+use crate::score::median;
+use crate::summary::{LuckMethod, Model, Placebo, Tally, ToleranceP};
+use crate::{Result, TargetKind, jobs};
+
+impl Plan {
+    /// Sign flips take away a return's forecastability and nothing else. They would also take away
+    /// a level's trend, a benchmark model's skill, and the meaning of a column of forecasts.
+    pub(crate) fn luck_method(&self, model: usize) -> LuckMethod {
+        let is_plain =
+            matches!(self.scoring.benchmark, Benchmark::Baseline(Baseline::Mean | Baseline::Zero));
+        match self.target.kind == TargetKind::Return && is_plain && self.timing_is_verified(model) {
+            true => LuckMethod::Placebos,
+            false => LuckMethod::ResampledLosses,
+        }
+    }
+
+    pub(super) fn default_draws(&self, method: LuckMethod) -> usize {
+        let has_learner =
+            self.models.iter().any(|model| matches!(model.method, Method::Learner(_)));
+        if has_learner && method == LuckMethod::Placebos { 99 } else { 999 }
+    }
+}
+
+/// (1 + the draws that scored at least as high) / (1 + the draws). A draw without a score counts
+/// against the model, and so does having none itself.
+pub(crate) fn p_value(real: f64, draws: impl Iterator<Item = f64>) -> f64 {
+    let (all, beaten) =
+        draws.fold((1, 0), |(all, beaten), draw| (all + 1, beaten + usize::from(draw < real)));
+    (all - beaten) as f64 / all as f64
+}
+
+/// Raises each of `best` to the draw beside it.
+pub(crate) fn keep_best(best: &mut Vec<f64>, draws: impl ExactSizeIterator<Item = f64>) {
+    best.resize(best.len().max(draws.len()), f64::NAN);
+    best.iter_mut().zip(draws).for_each(|(best, draw)| *best = best.max(draw));
+}
+
+impl Auditor<'_> {
+    pub(super) fn luck(
+        &self,
+        models: &[Model],
+        draws: Option<usize>,
+        share: Share<'_>,
+    ) -> Result<Vec<Placebo>> {
+        let plan = self.plan;
+        let methods: Vec<LuckMethod> = (0..models.len()).map(|at| plan.luck_method(at)).collect();
+        let mut found: Vec<Option<Placebo>> = vec![None; models.len()];
+        let families = [LuckMethod::Placebos, LuckMethod::ResampledLosses].map(|method| {
+            (method, (0..models.len()).filter(|&at| methods[at] == method).collect::<Vec<_>>())
+        });
+        let in_use = families.iter().filter(|(_, family)| !family.is_empty());
+        for (method, family) in in_use.clone() {
+            let draws = draws.unwrap_or(plan.default_draws(*method));
+            let share = share.part(1, in_use.clone().count());
+            let results = match method {
+                LuckMethod::Placebos => self.placebos(models, family, draws, share)?,
+                LuckMethod::ResampledLosses => self.resampled_losses(family, draws, share)?,
+            };
+            for (&at, mut result) in family.iter().zip(results) {
+                // Each family was searched on its own, so two of them share out the level.
+                result.p_adjusted =
+                    (result.p_adjusted * in_use.clone().count() as f64).clamp(0.0, 1.0);
+                found[at] = Some(result);
+            }
+        }
+        Ok(found.into_iter().flatten().collect())
+    }
+
+    /// Compares each of `family` with its own draws, and with each draw's best model.
+    fn compare(
+        &self,
+        method: LuckMethod,
+        family: &[usize],
+        scored: Vec<Resampled>,
+    ) -> Vec<Placebo> {
+        let mut best = Vec::new();
+        for (_, scored) in family.iter().zip(&scored).filter(|(at, _)| !self.plan.looks_ahead(**at))
+        {
+            keep_best(&mut best, scored.draws.iter().copied());
+        }
+        let compare = |(&at, Resampled { score, draws }): (&usize, Resampled)| Placebo {
+            p: p_value(score, draws.iter().copied()),
+            p_adjusted: if self.plan.looks_ahead(at) {
+                f64::NAN
+            } else {
+                p_value(score, best.iter().copied())
+            },
+            draws: draws.len(),
+            score,
+            scores: draws,
+            ..Placebo::untested(method)
+        };
+        family.iter().zip(scored).map(compare).collect()
+    }
+
+    fn placebos(
+        &self,
+        models: &[Model],
+        family: &[usize],
+        count: usize,
+        share: Share<'_>,
+    ) -> Result<Vec<Placebo>> {
+        let (timeline, mut draws) = (self.timeline, Vec::<Draw>::new());
+        let skipped: HashSet<&str> = self.skipped.iter().map(|it| it.entity.as_str()).collect();
+        let job = |range: std::ops::Range<usize>| {
+            let share = share.part(range.len(), count);
+            rerun(
+                (self.plan, timeline),
+                range,
+                |it| !skipped.contains(timeline.name(it)),
+                |_, _| (),
+                share,
+            )
+        };
+        jobs::in_order((count, timeline.entities() * timeline.typical_rows()), job, |wave| {
+            draws.extend(wave.into_iter().flatten());
+            Ok(())
+        })?;
+        let scored = |&at: &usize| Resampled {
+            score: models[at].scores.r2_oos,
+            draws: draws.iter().map(|draw| draw.scores[at].r2_oos).collect(),
+        };
+        let mut results =
+            self.compare(LuckMethod::Placebos, family, family.iter().map(scored).collect());
+        let rate = |hits: usize, n: usize| hits as f64 / n as f64;
+        for (&at, result) in family.iter().zip(&mut results) {
+            let (real, drawn) = (&models[at].scores, || draws.iter().map(|draw| &draw.scores[at]));
+            let mut rates: Vec<f64> =
+                drawn().filter(|it| it.n > 0).map(|it| rate(it.hits, it.n)).collect();
+            result.p_hit_rate = p_value(rate(real.hits, real.n), rates.iter().copied());
+            result.median_hit_rate = median(&mut rates);
+            for (place, bold) in real.zero_tolerance.iter().enumerate() {
+                let bolder =
+                    drawn().filter_map(|it| it.zero_tolerance.get(place)).filter(|it| it.n > 0);
+                let p = p_value(rate(bold.hits, bold.n), bolder.map(|it| rate(it.hits, it.n)));
+                result.zero_tolerance.push(ToleranceP { tolerance: bold.tolerance, p });
+            }
+            if let Some(strategy) = &models[at].strategy {
+                result.p_sharpe =
+                    p_value(strategy.sharpe, draws.iter().map(|draw| draw.sharpes[at]));
+            }
+        }
+        Ok(results)
+    }
+
+    /// A level's benchmark is picked on the first few rows, where a drift does not show yet. So a
+    /// model has to beat every baseline, and gets the p-value of its closest contest.
+    pub(crate) fn resampled_losses(
+        &self,
+        family: &[usize],
+        draws: usize,
+        share: Share<'_>,
+    ) -> Result<Vec<Placebo>> {
+        let method = LuckMethod::ResampledLosses;
+        let test = |tally: &Tally| {
+            let (gains, span) =
+                (tally.all_gains(), tally.span(self.plan, self.plan.longest_horizon()));
+            let scored =
+                family.iter().map(|&at| resample(&gains.of(at), span, (self.plan.seed, draws)));
+            Some(self.compare(method, family, scored.collect::<Option<_>>()?))
+        };
+        let Some(mut closest) = test(self.tally) else {
+            return Ok(vec![Placebo::untested(method); family.len()]);
+        };
+        let rivals = match (self.plan.scoring.benchmark, &self.tally.longest_clock) {
+            (Benchmark::BestBaseline, Some(clock)) => Baseline::rivals(clock.frequency()),
+            _ => &[],
+        };
+        for &rival in rivals {
+            let mut plan = self.plan.clone();
+            plan.scoring.benchmark = Benchmark::Baseline(rival);
+            let contests =
+                self.try_tally(&plan, share.part(1, rivals.len()))?.and_then(|it| test(&it));
+            for (closest, contest) in closest.iter_mut().zip(contests.into_iter().flatten()) {
+                if (contest.p_adjusted, contest.p) > (closest.p_adjusted, closest.p) {
+                    *closest = Placebo { closest_baseline: Some(rival.name()), ..contest };
+                }
+            }
+        }
+        Ok(closest)
+    }
+}
