@@ -58,7 +58,7 @@ pub(crate) enum Command {
 
 const RUN_EXAMPLES: &str = "\
 Examples:
-  outsample run study.toml
+  outsample run study.toml --open
   outsample run study.toml --set back=26 --set backtest.window=100
   outsample run study.toml --format xlsx --out results/first
   outsample run --data prices.csv --target 'future_return(Close, 5)' --feature 'returns(Close, 20)'";
@@ -142,6 +142,9 @@ pub(crate) struct SharedArgs {
     /// How to store the tables: a file for each, or one workbook
     #[arg(long, default_value = "csv", value_parser = format())]
     format: Format,
+    /// Open the report in a browser
+    #[arg(long)]
+    pub(crate) open: bool,
     /// Print the summary as JSON
     #[arg(long)]
     pub(crate) json: bool,
@@ -156,6 +159,7 @@ pub(crate) enum Written {
     Forecasts,
     Coefficients,
     Entities,
+    Report,
     None,
 }
 
@@ -176,7 +180,8 @@ impl SharedArgs {
             Output::Entities => self.writes(Written::Entities),
         };
         let outputs = Output::ALL.into_iter().filter(wanted).collect();
-        Wanted { summary: self.writes(Written::Summary), outputs, format: self.format }
+        let report = self.open || self.writes(Written::Report);
+        Wanted { summary: self.writes(Written::Summary), report, outputs, format: self.format }
     }
 }
 

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use outsample::{Error, Plan, Result, Study, printable};
-use outsample_io::{ResultFolder, read_sources, read_study, summary_json};
+use outsample_io::{REPORT, ResultFolder, read_sources, read_study, summary_json};
+use outsample_report::{Recorder, Report};
 
 use crate::args::RunArgs;
 use crate::{print, progress, tell, terminal};
@@ -26,15 +27,21 @@ pub(crate) fn run(args: &RunArgs, task: Task) -> Result<()> {
     let named_after = args.study.as_ref().unwrap_or(&inputs[0]);
     let out =
         args.shared.out.clone().unwrap_or_else(|| Path::new("results").join(name(named_after)));
-    let mut files = ResultFolder::new(&out, args.shared.wanted(&plan), &inputs)?;
+    let wanted = args.shared.wanted(&plan);
+    let recorder = wanted.report.then(|| Recorder::new(&plan));
+    let mut sink = (ResultFolder::new(&out, wanted, &inputs)?, recorder);
     let summary = match task {
         Task::Run => progress::with_bar("Backtesting", |progress| {
-            outsample::run(&plan, &tables, &mut files, progress)
+            outsample::run(&plan, &tables, &mut sink, progress)
         }),
         Task::Audit { placebos } => progress::with_bar("Auditing", |progress| {
-            outsample::audit(&plan, &tables, placebos, &mut files, progress)
+            outsample::audit(&plan, &tables, placebos, &mut sink, progress)
         }),
     }?;
+    let (mut files, recorder) = sink;
+    if let Some(recorder) = recorder {
+        files.add_file(REPORT, Report::new(&summary, &recorder).html().as_bytes())?;
+    }
     let written = files.finish(&summary)?;
 
     summary.data_notes.iter().for_each(|note| tell(&format!("note: {}", printable(note))));
@@ -43,7 +50,18 @@ pub(crate) fn run(args: &RunArgs, task: Task) -> Result<()> {
     if !written.is_empty() {
         tell(&printable(&format!("Wrote {} in {}", written.join(", "), out.display())));
     }
+    if args.shared.open {
+        open_report(&out.join(REPORT));
+    }
     Ok(())
+}
+
+/// The results are safe by now, so a machine without a browser is no failure.
+fn open_report(path: &Path) {
+    if let Err(fault) = std::path::absolute(path).and_then(open::that_detached) {
+        let path = path.display();
+        tell(&printable(&format!("note: no browser started ({fault}); open {path} yourself")));
+    }
 }
 
 /// The study with the flags applied, and the folder that its paths are relative to.

@@ -50,7 +50,7 @@ pub use backtest::EntityResult;
 pub use error::{Error, ErrorKind, Result, closest, printable};
 pub use formula::{TargetKind, signatures, spell_name};
 pub use model::{Fitted, Learner, model_kinds};
-pub use output::{Cell, CellType, Output, Piece};
+pub use output::{Cell, CellType, FitView, Output, Piece, StepView, Wealth};
 pub use plan::Plan;
 pub use progress::Progress;
 pub use run::{Discard, Sink, run};

@@ -34,6 +34,28 @@ impl Sink for Discard {
     }
 }
 
+/// Both sinks receive everything.
+impl<A: Sink, B: Sink> Sink for (A, B) {
+    fn wants(&self, output: Output) -> bool {
+        self.0.wants(output) || self.1.wants(output)
+    }
+
+    fn receive(&mut self, plan: &Plan, entities: &[EntityResult]) -> Result<()> {
+        self.0.receive(plan, entities)?;
+        self.1.receive(plan, entities)
+    }
+}
+
+impl<S: Sink> Sink for Option<S> {
+    fn wants(&self, output: Output) -> bool {
+        self.as_ref().is_some_and(|sink| sink.wants(output))
+    }
+
+    fn receive(&mut self, plan: &Plan, entities: &[EntityResult]) -> Result<()> {
+        self.as_mut().map_or(Ok(()), |sink| sink.receive(plan, entities))
+    }
+}
+
 /// Backtests every model of `plan` on the `tables` that it was checked against, on rayon's threads.
 ///
 /// Fails if there are too few rows to score any forecast, if a learner or the sink fails, or if

@@ -1,23 +1,19 @@
 //! The verdicts, and the checks behind them.
 
-use outsample::grouped;
 use outsample::summary::{LuckMethod, Model, ModelAudit, Summary, Twin};
+use outsample_report::text::{audited, luck_legend};
 
 use super::format::{fixed, p_value, paragraph, percent, signed, table};
 use super::label;
-
-fn audited(summary: &Summary) -> impl Iterator<Item = (&Model, &ModelAudit)> + Clone {
-    summary.models.iter().filter_map(|model| Some((model, model.audit.as_ref()?)))
-}
 
 fn hit_rate(hits: usize, n: usize) -> String {
     percent(hits as f64 / n as f64, 1)
 }
 
 pub(super) fn verdicts(summary: &Summary) -> String {
-    let Some(draws) = audited(summary).map(|(_, it)| it.placebo.draws).max() else {
+    if summary.audit.is_none() {
         return String::new();
-    };
+    }
     let has_placebos = audited(summary).any(|(_, it)| it.placebo.method == LuckMethod::Placebos);
     let has_sharpe = has_placebos && summary.strategies.is_some();
     let row = |(model, audit): (&Model, &ModelAudit)| {
@@ -42,24 +38,10 @@ pub(super) fn verdicts(summary: &Summary) -> String {
     let mut header = vec!["model", "verdict", "R² oos", "p", "p adjusted"];
     header.extend(["hits", "placebo hits", "p hits"].into_iter().filter(|_| has_placebos));
     header.extend(has_sharpe.then_some("p Sharpe"));
-    let source = match (draws, has_placebos) {
-        (0, _) => "There are too few periods to test".into(),
-        (_, true) => format!(
-            "p is how often the model did as well on {} histories that cannot be forecast",
-            grouped(draws)
-        ),
-        (_, false) => format!(
-            "p is how often {} resamples of the errors, with the gain taken out, did as well",
-            grouped(draws)
-        ),
-    };
-    let legend = format!(
-        "{source}. The adjusted p allows for trying every model here; skill needs it at 0.05 or less."
-    );
     format!(
         "Skill or luck\n{}\n{}",
         table(&header, audited(summary).map(row)),
-        paragraph("  ", &legend)
+        paragraph("  ", &luck_legend(summary))
     )
 }
 

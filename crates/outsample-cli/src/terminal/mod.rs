@@ -8,6 +8,7 @@ mod strategies;
 use format::{fixed, number, p_value, paragraph, percent, signed, table};
 use outsample::summary::{Model, Summary, Term};
 use outsample::{TargetKind, count, grouped};
+use outsample_report::text::{self, interval, label};
 
 pub(crate) fn summary(summary: &Summary) -> String {
     let sections = [
@@ -30,34 +31,9 @@ pub(crate) fn summary(summary: &Summary) -> String {
     sections.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-fn label(model: &Model) -> String {
-    match (model.out_of_sample, model.timing_verified) {
-        (false, _) => format!("{} (look-ahead)", model.name),
-        (true, false) => format!("{} (timing not verified)", model.name),
-        (true, true) => model.name.clone(),
-    }
-}
-
 fn question(summary: &Summary) -> String {
-    let (target, clock) = (&summary.target, &summary.clock);
-    let ahead = match target.steps[..] {
-        [1] => format!("1 {}", clock.unit.trim_end_matches('s')),
-        [first, .., last] => format!("{first} to {last} {}", clock.unit),
-        _ => format!("{} {}", target.steps[0], clock.unit),
-    };
-    let tested = format!(
-        "Tested on {}{}, for {} to {}, against the `{}` benchmark.",
-        count(summary.models[0].scores.n, "forecast"),
-        summary
-            .panel
-            .as_ref()
-            .map_or(String::new(), |it| format!(" of {}", count(it.entities, "entity"))),
-        clock.test_from,
-        clock.test_to,
-        summary.benchmark
-    );
-    paragraph("", &format!("Could {} have been forecast, {ahead} ahead?", target.formula))
-        + &paragraph("", &tested)
+    paragraph("", &text::question(summary))
+        + &paragraph("", &text::sample(summary))
         + "\n"
         + &paragraph("", &summary.answer)
 }
@@ -95,28 +71,7 @@ fn scores(summary: &Summary) -> String {
         "covered",
     ];
     header.extend(has_fits.then_some("in-sample R²"));
-    let contenders = || summary.models.iter().filter(|model| model.scores.r2_oos > 0.0);
-    let test = match contenders().map(|model| model.nests_benchmark).collect::<Vec<_>>() {
-        nests if nests.iter().all(|&nests| nests) => "Clark-West",
-        nests if !nests.contains(&true) => "Diebold-Mariano",
-        _ => "Clark-West where a model nests the benchmark, else Diebold-Mariano",
-    };
-    let first = &summary.models[0].scores;
-    let mut legend = format!(
-        "R² oos is the share of the benchmark's squared error that a model removed, out of sample; below 0 \
-         it did worse. Where it did better, p is the chance of that by luck ({test}). Hits are directions called right; \
-         always calling the commoner one gets {}. Covered is the share of outcomes inside the {} interval.",
-        percent(first.majority_hits as f64 / first.n as f64, 0),
-        interval(summary)
-    );
-    if summary.models.iter().any(|model| !model.out_of_sample) {
-        legend += " Look-ahead models trained on outcomes that were not yet known, so no one could have had their scores.";
-    }
-    table(&header, summary.models.iter().map(row)) + "\n" + &paragraph("  ", &legend)
-}
-
-fn interval(summary: &Summary) -> String {
-    format!("{}%", (1e4 * summary.interval).round() / 100.0)
+    table(&header, summary.models.iter().map(row)) + "\n" + &paragraph("  ", &text::legend(summary))
 }
 
 /// A table with a row for each model and a column for each of `columns`.

@@ -8,14 +8,14 @@ use outsample::{CellType, Output};
 
 use super::{Format, csv, parquet, workbook};
 
+/// The name of the report's file.
+pub const REPORT: &str = "report.html";
 pub(super) const SUMMARY: &str = "summary.json";
 pub(super) const WORKBOOK: &str = "results.xlsx";
 
 /// Files of text, each with what it holds near its start.
-const DOCUMENTS: [(&str, &str); 2] = [
-    (SUMMARY, "\n  \"outsample\": \""),
-    ("report.html", "<meta name=\"generator\" content=\"outsample"),
-];
+const DOCUMENTS: [(&str, &str); 2] =
+    [(SUMMARY, "\n  \"outsample\": \""), (REPORT, "<meta name=\"generator\" content=\"outsample")];
 
 /// Tables whose columns depend on the study, each with the headers that it always has.
 const VARYING_TABLES: [(&str, &[&str]); 2] = [

@@ -15,6 +15,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use self::parquet::ParquetFile;
+pub use known::REPORT;
 use known::{Known, SUMMARY, WORKBOOK};
 use outsample::{Cell, CellType, EntityResult, Output, Plan, Result, Sink, Summary, Table};
 use rayon::prelude::*;
@@ -61,6 +62,8 @@ impl Format {
 pub struct Wanted {
     /// Whether to write `summary.json`.
     pub summary: bool,
+    /// Whether the [`REPORT`] will be [added](ResultFolder::add_file).
+    pub report: bool,
     /// The tables to take from a run.
     pub outputs: Vec<Output>,
     /// How to store tables.
@@ -88,7 +91,11 @@ impl ResultFolder {
     pub fn new(folder: &Path, wanted: Wanted, inputs: &[PathBuf]) -> Result<Self> {
         let has_book = wanted.format == Format::Xlsx && wanted.summary;
         let tables = wanted.outputs.iter().map(|output| wanted.format.file_name(output.name()));
-        let others = [has_book.then_some(WORKBOOK), wanted.summary.then_some(SUMMARY)];
+        let others = [
+            has_book.then_some(WORKBOOK),
+            wanted.summary.then_some(SUMMARY),
+            wanted.report.then_some(REPORT),
+        ];
         let names: Vec<_> = tables.chain(others.into_iter().flatten().map(String::from)).collect();
         let staging = Staging::new(folder, &names, inputs)?;
         let mut files = ResultFolder { wanted, tables: Vec::new(), book: None, staging };

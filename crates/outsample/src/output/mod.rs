@@ -1,8 +1,10 @@
 //! Results laid out as tables, cell by cell, for any writer.
 
 mod piece;
+mod view;
 
 pub use piece::Piece;
+pub use view::{FitView, StepView, Wealth};
 
 use crate::{Plan, RowDate};
 

@@ -41,7 +41,7 @@ impl Scored {
         [self.forecast, self.actual].map(|value| value > self.neutral(kind))
     }
 
-    fn is_hit(self, kind: TargetKind) -> bool {
+    pub(crate) fn is_hit(self, kind: TargetKind) -> bool {
         let (neutral, [called, rose]) = (self.neutral(kind), self.ups(kind));
         called & rose | (self.forecast < neutral) & (self.actual < neutral)
     }

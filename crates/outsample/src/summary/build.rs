@@ -192,7 +192,7 @@ impl Tally {
     }
 }
 
-fn live(entity: &EntityResult, step: &StepResult, model: usize) -> Option<Live> {
+pub(crate) fn live(entity: &EntityResult, step: &StepResult, model: usize) -> Option<Live> {
     let track = &step.tracks[model];
     let unfinished = entity.clock.len().saturating_sub(step.horizon)..entity.clock.len();
     let origin = unfinished.rev().find(|&row| !track.forecasts[row].is_nan())?;

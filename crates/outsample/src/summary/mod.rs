@@ -10,6 +10,7 @@ mod regression;
 mod tally;
 
 pub use audit::{Audit, Delay, LuckMethod, ModelAudit, Noise, Placebo, ToleranceP, Twin, Verdict};
+pub(crate) use build::live;
 pub use panel::{Across, Contributor, Group, Panel, Skipped};
 pub use regression::{InSample, Term};
 use serde::Serialize;

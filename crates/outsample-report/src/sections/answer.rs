@@ -1,0 +1,132 @@
+//! The top of the page: the answer, the scores and the live forecasts.
+
+use outsample::summary::{Live, Model};
+use outsample::{count, grouped};
+
+use super::{Results, share};
+use crate::page::{Card, Part, Prose};
+use crate::table::{Cell, Table};
+use crate::text::{self, fixed, number, p_value, percent, signed};
+
+pub(super) fn parts(results: &Results<'_>) -> Vec<Part> {
+    let (summary, (_, best)) = (results.summary, results.best());
+    let mut parts = vec![answer(&summary.answer)];
+    if best.out_of_sample && !summary.target.partly_known {
+        parts.push(Part::Cards(cards(results, best)));
+    }
+    let mut legend = text::legend(summary);
+    if summary.models.len() > results.ranked.len() {
+        legend += &format!(" The charts show the best {} models.", results.ranked.len());
+    }
+    parts.extend([Part::Table(scores(results)), Part::legend(&legend)]);
+    parts.extend(live(results).map(Part::Table));
+    parts
+}
+
+pub(super) fn answer(answer: &str) -> Part {
+    let (verdict, reason) = answer.split_at(answer.find(['.', ':']).map_or(0, |end| end + 1));
+    let (verdict, reason, class) = match verdict {
+        "Skill:" | "Probably." => (verdict, reason, "yes"),
+        "Luck not excluded:" | "Not clearly." => (verdict, reason, "unclear"),
+        "No."
+        | "No answer:"
+        | "No skill:"
+        | "No verdict:"
+        | "Partly known:"
+        | "These scores mislead:" => (verdict, reason, "no"),
+        _ => ("", answer, ""),
+    };
+    Part::Answer(verdict.into(), Prose::new(reason.trim_start()), class)
+}
+
+fn cards(results: &Results<'_>, best: &Model) -> Vec<Card> {
+    let (summary, scores) = (results.summary, &best.scores);
+    let whose = format!("{} against {}", text::label(best), summary.benchmark);
+    let mut cards = vec![Card::new("R² out of sample", signed(scores.r2_oos, 4), whose)];
+    if let Some(across) = &best.entities {
+        let median = format!("the median entity's R² is {}", signed(across.median_r2_oos, 4));
+        cards.push(Card::new("Entities won", percent(across.share_won, 0), median));
+        let largest = &across.largest_contributor;
+        let whose = format!("of the squared error is from {}", largest.entity);
+        cards.push(Card::new("Largest contributor", percent(largest.share, 0), whose));
+    }
+    if let Some(audit) = &best.audit {
+        let (p, draws) = (audit.placebo.p_adjusted, count(audit.placebo.draws, "draw"));
+        let detail = format!("from {draws}, allowing for every model tried");
+        cards.extend((!p.is_nan()).then(|| Card::new("p-value", p_value(p), detail)));
+    } else if best.entities.is_none() && scores.r2_oos > 0.0 && !best.p().is_nan() {
+        let test = if best.nests_benchmark { "Clark-West" } else { "Diebold-Mariano" };
+        cards.push(Card::new(
+            "p-value",
+            p_value(best.p()),
+            format!("{test}, for this model alone"),
+        ));
+    }
+    let commoner = percent(share(scores.majority_hits, scores.n), 1);
+    cards.push(Card::new(
+        "Directions right",
+        percent(share(scores.hits, scores.n), 1),
+        format!("always calling the commoner one gets {commoner}"),
+    ));
+    cards.extend(best.live.first().map(|live| {
+        let detail = match live.lower.is_nan() {
+            true => format!("made on {}", live.origin),
+            false => format!("{} interval {}", text::interval(summary), bounds(results, live)),
+        };
+        Card::new(format!("Live forecast for {}", live.date), results.value(live.forecast), detail)
+    }));
+    cards
+}
+
+fn bounds(results: &Results<'_>, live: &Live) -> String {
+    match live.lower.is_nan() {
+        true => number(live.lower),
+        false => format!("{} to {}", results.value(live.lower), results.value(live.upper)),
+    }
+}
+
+fn scores(results: &Results<'_>) -> Table {
+    let models = &results.summary.models;
+    let scores = || models.iter().map(|model| &model.scores);
+    let p = |model: &Model| if model.scores.r2_oos > 0.0 { model.p() } else { f64::NAN };
+    let mut table = Table { is_sortable: true, ..Table::new("models", "") }
+        .column("model", 0..models.len(), |at| results.name(at))
+        .column("R² oos", scores(), |it| Cell::score(it.r2_oos, 4))
+        .column("p", models, |model| Cell::figure(p(model), p_value))
+        .column("hits", scores(), |it| {
+            let spell = |rate| format!("{} ({})", grouped(it.hits), percent(rate, 0));
+            Cell::figure(share(it.hits, it.n), spell)
+        })
+        .column("RMSE", scores(), |it| Cell::figure(it.rmse, number))
+        .column("MAE", scores(), |it| Cell::figure(it.mae, number));
+    table = match results.is_level() {
+        true => table
+            .column("MASE", scores(), |it| Cell::figure(it.mase, |it| fixed(it, 3)))
+            .column("sMAPE", scores(), |it| Cell::figure(it.smape, |it| fixed(it, 1))),
+        false => table.column("corr²", scores(), |it| Cell::figure(it.corr2, |it| fixed(it, 3))),
+    };
+    table = table.column("covered", scores(), |it| Cell::share(it.coverage));
+    if models.iter().any(|model| model.in_sample.is_some()) {
+        table = table.column(Cell::from("in-sample R²").in_sample(), models, |model| {
+            let r2 = model.in_sample.as_ref().map_or(f64::NAN, |fit| fit.r2);
+            Cell::figure(r2, |it| fixed(it, 3)).in_sample()
+        });
+    }
+    table
+}
+
+fn live(results: &Results<'_>) -> Option<Table> {
+    let models = results.summary.models.iter().enumerate();
+    let rows: Vec<(usize, &Live)> =
+        models.flat_map(|(at, model)| model.live.iter().map(move |live| (at, live))).collect();
+    let interval = format!("{} interval", text::interval(results.summary));
+    let title = count(rows.len(), "live forecast");
+    let table = Table { is_long: rows.len() > 20, ..Table::new("live", title) }
+        .column("model", &rows, |(at, _)| results.name(*at))
+        .column("made on", &rows, |(_, live)| live.origin.to_string())
+        .column("for", &rows, |(_, live)| live.date.to_string())
+        .column("forecast", &rows, |(_, live)| results.value(live.forecast))
+        .column(interval, &rows, |(_, live)| bounds(results, live))
+        .column("benchmark", &rows, |(_, live)| results.value(live.benchmark));
+    (!rows.is_empty()).then_some(table)
+}
