@@ -183,9 +183,10 @@ impl Chart {
         self
     }
 
-    /// Draws dashed lines at plus and minus `bound`, if that is defined.
+    /// Draws dashed lines at plus and minus `bound`.
     pub(crate) fn band(self, bound: f64) -> Self {
-        self.rule("y", bound, "dash").rule("y", -bound, "dash")
+        let room = json!({"yaxis": {"autorangeoptions": {"include": [-1.2 * bound, 1.2 * bound]}}});
+        self.layout(room).rule("y", bound, "dash").rule("y", -bound, "dash")
     }
 
     /// The figure as JSON that cannot end the script element that holds it.

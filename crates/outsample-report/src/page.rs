@@ -15,7 +15,7 @@ const STYLE: &str = include_str!("../templates/page.css");
 pub(crate) struct Page {
     pub(crate) version: &'static str,
     pub(crate) command: &'static str,
-    pub(crate) question: String,
+    pub(crate) question: Prose,
     pub(crate) sample: Prose,
     pub(crate) sections: Vec<Section>,
 }
@@ -96,6 +96,10 @@ impl<'a> Parts<'a> {
 }
 
 impl Page {
+    fn title(&self) -> String {
+        self.question.pieces().concat()
+    }
+
     pub(crate) fn charts(&self) -> impl Iterator<Item = &Chart> {
         self.sections.iter().flat_map(|section| &section.parts).flat_map(Part::charts)
     }

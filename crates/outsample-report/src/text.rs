@@ -54,19 +54,13 @@ pub fn label(model: &Model) -> String {
 }
 
 /// `5 trading days`, or `1 to 4 quarters`.
-pub(crate) fn rows(summary: &Summary, steps: &[usize]) -> String {
+pub fn rows(summary: &Summary, steps: &[usize]) -> String {
     let unit = summary.clock.unit;
     match steps {
         [1] => format!("1 {}", unit.trim_end_matches('s')),
         [first, .., last] => format!("{first} to {last} {unit}"),
         _ => format!("{} {unit}", grouped(steps[0])),
     }
-}
-
-/// What the study asks.
-pub fn question(summary: &Summary) -> String {
-    let target = &summary.target;
-    format!("Could {} have been forecast, {} ahead?", target.formula, rows(summary, &target.steps))
 }
 
 /// What it was tested on.

@@ -3,15 +3,43 @@
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const figureOf = (chart) => JSON.parse(chart.nextElementSibling.textContent);
 
-// Plotly takes a legend's room from the plot, so the chart has to grow by that much.
-function legendHeight({ data, layout }, width) {
-  const names = data.filter((trace) => trace.name && trace.showlegend !== false);
-  if (layout.showlegend === false || names.length < 2) return 0;
-  const widths = names.map((trace) => 48 + 6.5 * trace.name.replace(/&#\d+;/g, " ").length);
-  const room = width - 80;
-  const fitsOneRow = widths.reduce((sum, each) => sum + each) <= room;
-  const columns = fitsOneRow ? names.length : Math.max(1, Math.floor(room / Math.max(...widths)));
-  return 10 + 19 * Math.ceil(names.length / columns);
+const decoded = (text) => text.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
+
+function listedTraces({ data, layout }) {
+  const listed = data.filter((trace) => trace.name && trace.showlegend !== false);
+  return (layout.showlegend ?? listed.length > 1) ? listed : [];
+}
+
+function swatchOf({ type, mode, line, marker, fillcolor }) {
+  const swatch = document.createElement("i");
+  const colour = fillcolor ?? line?.color ?? marker.color;
+  swatch.style.color = Array.isArray(colour) ? "" : colour;
+  if (type === "bar" || fillcolor) swatch.className = "block";
+  else swatch.className = mode === "markers" ? (marker.symbol ?? "circle") : (line.dash ?? "");
+  return swatch;
+}
+
+// Plotly's own legend stands in rigid columns, and takes its room from the plot.
+function addLegend(chart, figure) {
+  const opacities = figure.data.map((trace) => trace.opacity ?? 1);
+  const entry = (trace) => {
+    const isOwn = (other) => (other.legendgroup ?? other) === (trace.legendgroup ?? trace);
+    const owned = figure.data.map(isOwn);
+    const button = document.createElement("button");
+    button.append(swatchOf(trace), decoded(trace.name));
+    button.ariaPressed = true;
+    button.onclick = () => {
+      const visible = button.ariaPressed === "false";
+      button.ariaPressed = visible;
+      const own = owned.flatMap((isOwned, at) => (isOwned ? at : []));
+      Plotly.restyle(chart, { visible }, own);
+      button.onpointerleave();
+    };
+    button.onpointerenter = () => Plotly.restyle(chart, { opacity: owned.map((it) => (it ? 1 : 0.12)) });
+    button.onpointerleave = () => Plotly.restyle(chart, { opacity: opacities });
+    return button;
+  };
+  chart.parentNode.querySelector(".names").replaceChildren(...listedTraces(figure).map(entry));
 }
 
 // Long names down the side would leave a narrow chart no room for its data.
@@ -33,11 +61,13 @@ function draw(chart) {
   const { data, layout } = figure;
   const width = chart.clientWidth;
   drawnWidths.set(chart, width);
-  // The page has the title above the chart.
+  // The page has the title above the chart, and the legend below.
+  addLegend(chart, figure);
+  layout.showlegend = false;
   delete layout.title;
   layout.margin.t = 16;
   layout.width = width;
-  layout.height += legendHeight(figure, width);
+  if (layout.xaxis.type === "date") layout.xaxis.nticks = Math.max(3, Math.floor(width / 100));
   shortenTicks(layout.yaxis, width);
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
   return Plotly.newPlot(chart, data, layout, { displayModeBar: false, showTips: false });
@@ -60,9 +90,11 @@ async function drawAll() {
 function save(chart) {
   const figure = figureOf(chart);
   const width = Math.max(chart.clientWidth, 760);
-  const height = figure.layout.height + legendHeight(figure, width) + 32;
+  const names = listedTraces(figure).length;
+  const height = figure.layout.height + 32 + 20 * Math.ceil(names / 3);
   // As the reader has it: zoomed, or with some lines hidden.
-  const shown = { ...chart.layout, title: figure.layout.title, margin: figure.layout.margin };
+  const { title, margin } = figure.layout;
+  const shown = { ...chart.layout, title, margin, showlegend: names > 0 };
   const filename = chart.dataset.name.replace(/[^\p{L}\p{N}]+/gu, "_");
   const picture = { format: "png", width, height, scale: 2, filename };
   Plotly.downloadImage(chart.data ? { data: chart.data, layout: shown } : figure, picture);

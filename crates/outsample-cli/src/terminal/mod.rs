@@ -32,7 +32,8 @@ pub(crate) fn summary(summary: &Summary) -> String {
 }
 
 fn question(summary: &Summary) -> String {
-    paragraph("", &text::question(summary))
+    let (formula, ahead) = (&summary.target.formula, text::rows(summary, &summary.target.steps));
+    paragraph("", &format!("Could {formula} have been forecast, {ahead} ahead?"))
         + &paragraph("", &text::sample(summary))
         + "\n"
         + &paragraph("", &summary.answer)

@@ -1,4 +1,4 @@
-//! The top of the page: the answer, the scores and the live forecasts.
+//! The question, the answer, the scores and the live forecasts.
 
 use outsample::summary::{Live, Model};
 use outsample::{count, grouped};
@@ -7,6 +7,17 @@ use super::{Results, share};
 use crate::page::{Card, Part, Prose};
 use crate::table::{Cell, Table};
 use crate::text::{self, fixed, number, p_value, percent, signed};
+
+pub(super) fn question(results: &Results<'_>) -> String {
+    let target = &results.summary.target;
+    let (subject, ahead) =
+        (target.subject.replace('`', ""), text::rows(results.summary, &target.steps));
+    if results.is_level() {
+        return format!("Could `{subject}` have been forecast, {ahead} ahead?");
+    }
+    let next = if target.steps == [1] { ahead.trim_start_matches("1 ") } else { &ahead };
+    format!("Could the return of `{subject}` over the next {next} have been forecast?")
+}
 
 pub(super) fn parts(results: &Results<'_>) -> Vec<Part> {
     let (summary, (_, best)) = (results.summary, results.best());
@@ -19,7 +30,6 @@ pub(super) fn parts(results: &Results<'_>) -> Vec<Part> {
         legend += &format!(" The charts show the best {} models.", results.ranked.len());
     }
     parts.extend([Part::Table(scores(results)), Part::legend(&legend)]);
-    parts.extend(live(results).map(Part::Table));
     parts
 }
 
@@ -53,13 +63,15 @@ fn cards(results: &Results<'_>, best: &Model) -> Vec<Card> {
     if let Some(audit) = &best.audit {
         let (p, draws) = (audit.placebo.p_adjusted, count(audit.placebo.draws, "draw"));
         let detail = format!("from {draws}, allowing for every model tried");
-        cards.extend((!p.is_nan()).then(|| Card::new("p-value", p_value(p), detail)));
+        cards.extend(
+            (scores.r2_oos > 0.0 && !p.is_nan()).then(|| Card::new("p-value", p_value(p), detail)),
+        );
     } else if best.entities.is_none() && scores.r2_oos > 0.0 && !best.p().is_nan() {
         let test = if best.nests_benchmark { "Clark-West" } else { "Diebold-Mariano" };
         cards.push(Card::new(
             "p-value",
             p_value(best.p()),
-            format!("{test}, for this model alone"),
+            format!("{test}, as if no other model had been tried"),
         ));
     }
     let commoner = percent(share(scores.majority_hits, scores.n), 1);
@@ -69,11 +81,11 @@ fn cards(results: &Results<'_>, best: &Model) -> Vec<Card> {
         format!("always calling the commoner one gets {commoner}"),
     ));
     cards.extend(best.live.first().map(|live| {
-        let detail = match live.lower.is_nan() {
-            true => format!("made on {}", live.origin),
-            false => format!("{} interval {}", text::interval(summary), bounds(results, live)),
-        };
-        Card::new(format!("Live forecast for {}", live.date), results.value(live.forecast), detail)
+        let mut detail = format!("for {}", live.date);
+        if !live.lower.is_nan() {
+            detail += &format!("; {} interval {}", text::interval(summary), bounds(results, live));
+        }
+        Card::new("Live forecast", results.value(live.forecast), detail)
     }));
     cards
 }
@@ -94,6 +106,10 @@ fn scores(results: &Results<'_>) -> Table {
         .column("R² oos", scores(), |it| Cell::score(it.r2_oos, 4))
         .column("p", models, |model| Cell::figure(p(model), p_value))
         .column("hits", scores(), |it| {
+            // A level's direction is judged against the benchmark, which therefore calls none.
+            if results.is_level() && it.r2_oos == 0.0 {
+                return Cell::share(f64::NAN);
+            }
             let spell = |rate| format!("{} ({})", grouped(it.hits), percent(rate, 0));
             Cell::figure(share(it.hits, it.n), spell)
         })
@@ -115,13 +131,12 @@ fn scores(results: &Results<'_>) -> Table {
     table
 }
 
-fn live(results: &Results<'_>) -> Option<Table> {
+pub(super) fn live(results: &Results<'_>) -> Option<Table> {
     let models = results.summary.models.iter().enumerate();
     let rows: Vec<(usize, &Live)> =
         models.flat_map(|(at, model)| model.live.iter().map(move |live| (at, live))).collect();
     let interval = format!("{} interval", text::interval(results.summary));
-    let title = count(rows.len(), "live forecast");
-    let table = Table { is_long: rows.len() > 20, ..Table::new("live", title) }
+    let table = Table { is_long: rows.len() > 12, ..Table::new("live", "Live forecasts") }
         .column("model", &rows, |(at, _)| results.name(*at))
         .column("made on", &rows, |(_, live)| live.origin.to_string())
         .column("for", &rows, |(_, live)| live.date.to_string())

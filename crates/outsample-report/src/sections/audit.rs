@@ -90,11 +90,8 @@ pub(super) fn chance(chart: Chart, placebo: &Placebo, colour: &str) -> Option<Ch
         }
     };
     let as_well = scores.len() - scores.partition_point(|&score| score < real);
-    let tail = if bin(&low) * width + real > scores[0] {
-        " The first bar holds all below it."
-    } else {
-        ""
-    };
+    let tail =
+        if bin(&low) * width + real > scores[0] { " The first bar holds the worst." } else { "" };
     let mut chart = chart
         .caption(format!(
             "{} of {} {draws} did as well.{tail}",
@@ -120,9 +117,10 @@ fn noise(model: &Model, columns: &[Noise]) -> Option<Chart> {
     let passed: Vec<String> = columns.iter().map(passed).collect();
     let mut chart = models::chart(model, "noise", "t-scores of added noise", 280)
         .caption(format!(
-            "Random columns passed the dashed cutoff: {} of {}.",
+            "Random columns passed the dashed cutoff: {} of {}.{}",
             passed.join(" and "),
-            count(first.fits, "fit")
+            count(first.fits, "fit"),
+            if first.kept < first.fits { " Fits that dropped them are blank." } else { "" }
         ))
         .x("fit", Format::Number)
         .y("t-score", Format::Number)
@@ -154,6 +152,6 @@ fn terms(model: &Model, columns: &[Noise]) -> Table {
     let rows: Vec<_> = own.chain(added).collect();
     Table { is_long: rows.len() > 20, ..Table::new("steadiness", "Terms beside noise") }
         .column("term", &rows, |(name, ..)| Cell::words(name))
-        .column("kept", &rows, |(_, kept, _)| Cell::share(*kept))
+        .column("kept", &rows, |(_, kept, _)| Cell::figure(*kept, |it| percent(it, 1)))
         .column("same sign", &rows, |(.., stability)| Cell::share(*stability))
 }

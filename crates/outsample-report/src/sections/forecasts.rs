@@ -2,33 +2,29 @@
 
 use serde_json::{Value, json};
 
-use super::Results;
-use crate::chart::{Chart, Format, INK, PALE, colour, dates, numbers, plain, with};
+use super::{Results, answer};
+use crate::chart::{Chart, Format, GREY, INK, colour, dates, numbers, plain, with};
 use crate::page::Part;
 use crate::record::{Line, Paths};
 use crate::text;
 
 pub(super) fn parts(results: &Results<'_>) -> Vec<Part> {
     let Some(paths) = &results.recorder.paths else { return Vec::new() };
-    let caption = match paths.horizon {
-        Some(horizon) => format!(
-            "Each forecast was made {} before its date, from what was known then.",
-            text::rows(results.summary, &[horizon])
-        ),
-        None => "All were made at one origin, before the rows that were held out.".into(),
-    };
-    let forecasts = self::paths(results, "forecasts".into(), "Forecasts and outcomes", paths)
-        .caption(caption + " Diamonds are live forecasts.");
-    [gain(results), Some(forecasts), fitted(results)]
-        .into_iter()
-        .filter_map(|chart| Part::row([chart]))
-        .collect()
+    let forecasts = self::paths(results, "forecasts".into(), "Forecasts and outcomes", paths);
+    let parts = [
+        Part::row([gain(results)]),
+        Part::row([Some(forecasts)]),
+        answer::live(results).map(Part::Table),
+        Part::row([fitted(results)]),
+    ];
+    parts.into_iter().flatten().collect()
 }
 
 /// The outcomes stand back where they are so many that they would hide the forecasts.
 fn outcome_pen(outcomes: &Line) -> Value {
-    let (colour, width) = if outcomes.values.len() > 120 { (PALE, 1.0) } else { (INK, 1.5) };
-    json!({"name": "outcome", "line": {"color": colour, "width": width}})
+    let (colour, width) = if outcomes.values.len() > 120 { (GREY, 1.0) } else { (INK, 1.5) };
+    let opacity = if outcomes.values.len() > 300 { 0.5 } else { 1.0 };
+    json!({"name": "outcome", "opacity": opacity, "line": {"color": colour, "width": width}})
 }
 
 pub(super) fn paths(results: &Results<'_>, name: String, title: &str, paths: &Paths) -> Chart {
@@ -36,7 +32,19 @@ pub(super) fn paths(results: &Results<'_>, name: String, title: &str, paths: &Pa
         None if !results.is_level() => "return since the origin".into(),
         horizon => results.unit(horizon.unwrap_or(1)),
     };
-    let mut chart = results.over_time(name, title, 340).y(&unit, results.format());
+    let mut caption = match paths.horizon {
+        Some(horizon) => {
+            format!(
+                "Each forecast was made {} before its date.",
+                text::rows(results.summary, &[horizon])
+            )
+        }
+        None => "All were made at one origin, before the rows that were held out.".into(),
+    };
+    if paths.models.iter().any(|path| !path.live.is_empty()) {
+        caption += " Diamonds are live forecasts.";
+    }
+    let mut chart = results.over_time(name, title, 340).caption(caption).y(&unit, results.format());
     let (best, model) = results.best();
     if let Some([lower, upper]) = &paths.models[best].bounds {
         let name =
@@ -65,7 +73,7 @@ pub(super) fn paths(results: &Results<'_>, name: String, title: &str, paths: &Pa
         let mut marks = json!({
             "x": dates(&live.iter().map(|it| it.date).collect::<Vec<_>>()), "y": each(|it| it.forecast),
             "mode": "markers", "marker": {"symbol": "diamond", "size": 8, "color": colour(at)},
-            "showlegend": false, "hovertemplate": "%{y} (live)",
+            "showlegend": false, "opacity": 1, "hovertemplate": "%{y} (live)",
         });
         if at == best {
             marks["error_y"] = json!({

@@ -17,7 +17,7 @@ use outsample::{Summary, TargetKind, printable};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::chart::{Chart, Format, GREY, colour, plain};
+use crate::chart::{Chart, Format, INK, colour, plain};
 use crate::page::{Page, Part, Prose, Section};
 use crate::table::Cell;
 use crate::{Recorder, text};
@@ -48,7 +48,7 @@ pub(crate) fn page(summary: &Summary, recorder: &Recorder) -> Page {
     Page {
         version: summary.outsample,
         command: if summary.audit.is_some() { "audit" } else { "run" },
-        question: printable(&text::question(summary)).into(),
+        question: Prose::new(&answer::question(&results)),
         sample: Prose::new(&text::sample(summary)),
         sections: sections.filter(|section| !section.parts.is_empty()).collect(),
     }
@@ -112,7 +112,7 @@ impl<'a> Results<'a> {
     /// What the target's values are.
     fn unit(&self, horizon: usize) -> String {
         match self.is_level() {
-            true => "in the target's units".into(),
+            true => self.summary.target.subject.clone(),
             false => format!("return over {}", text::rows(self.summary, &[horizon])),
         }
     }
@@ -129,6 +129,7 @@ impl<'a> Results<'a> {
         json!({
             "name": plain(&text::label(model)), "legendgroup": at.to_string(),
             "line": {"color": colour(at), "width": width, "dash": dash},
+            "opacity": if at == self.ranked[0] || self.ranked.len() < 4 { 1.0 } else { 0.75 },
             "zorder": usize::from(at == self.ranked[0]),
         })
     }
@@ -145,14 +146,12 @@ impl<'a> Results<'a> {
 
     fn benchmark_pen(&self) -> Value {
         let name = plain(&format!("benchmark: {}", self.summary.benchmark));
-        json!({"name": name, "line": {"color": GREY, "width": 1.25, "dash": "dash"}})
+        json!({"name": name, "line": {"color": INK, "width": 1, "dash": "dash"}})
     }
 
     /// Whether the benchmark needs a line of its own.
     fn has_own_benchmark(&self) -> bool {
-        let is_benchmark =
-            |it: &Model| it.name == self.summary.benchmark && it.scores.r2_oos == 0.0;
-        !self.drawn().any(|(_, model)| is_benchmark(model))
+        self.contenders().count() == self.ranked.len()
     }
 
     /// A pane for each model that has parts to show, best first.

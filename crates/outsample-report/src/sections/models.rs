@@ -5,7 +5,7 @@ use outsample::{count, grouped, printable};
 use serde_json::json;
 
 use super::{Results, terms};
-use crate::chart::{Chart, Format, GREY, colour, dates, numbers, with};
+use crate::chart::{Chart, Format, GREY, INK, colour, dates, numbers, with};
 use crate::page::{Part, Prose};
 use crate::record::Detail;
 use crate::table::{Cell, Table};
@@ -27,7 +27,7 @@ fn pane(results: &Results<'_>, at: usize, detail: &Detail) -> Vec<Part> {
     if detail.scored >= 5 {
         let [scatter, residuals] = clouds(results, at, detail).map(Some);
         parts.extend(Part::row([scatter, residuals, autocorrelation(results, at)]));
-        parts.extend(model.residuals.as_ref().and_then(residual_tests));
+        parts.extend(model.residuals.as_ref().and_then(residual_tests).map(Part::Table));
     }
     parts.extend(detail.terms.iter().flat_map(|it| terms::parts(results, at, it)));
     let fit = model.in_sample.as_ref().filter(|fit| !fit.terms.is_empty());
@@ -69,12 +69,13 @@ fn clouds(results: &Results<'_>, at: usize, detail: &Detail) -> [Chart; 2] {
     let ends = [f64::min, f64::max].map(|pick| forecasts.iter().copied().fold(f64::NAN, pick));
     scatter.add(json!({
         "x": ends, "y": ends, "mode": "lines", "hoverinfo": "skip",
-        "line": {"color": crate::chart::INK, "width": 1, "dash": "dash"},
+        "line": {"color": INK, "width": 1, "dash": "dash"},
     }));
     let mean = results.value(detail.mean_residual);
-    let residuals = cloud("residuals", "Residual against forecast", "residual", |f, a| a - f)
-        .caption(format!("Outcome less forecast. Their mean, dashed, is {mean}."))
-        .rule("y", detail.mean_residual, "dash");
+    let residuals =
+        cloud("residuals", "Residual against forecast", "outcome less forecast", |f, a| a - f)
+            .caption(format!("The dashed line is their mean, {mean}."))
+            .rule("y", detail.mean_residual, "dash");
     [scatter, residuals]
 }
 
@@ -84,7 +85,7 @@ fn autocorrelation(results: &Results<'_>, at: usize) -> Option<Chart> {
     let (bound, horizon) = (1.96 / (residuals.n as f64).sqrt(), results.summary.target.steps[0]);
     let lag = format!("lag, in steps of {}", text::rows(results.summary, &[horizon]));
     let mut chart = chart(model, "autocorrelation", "Residual autocorrelation", 300)
-        .caption("Noise stays between the dashed lines 19 times in 20.")
+        .caption("Noise stays inside the lines 19 times in 20.")
         .x(&lag, Format::Number)
         .y("correlation", Format::Number)
         .layout(json!({"xaxis": {"showgrid": false}, "yaxis": {"zeroline": true, "zerolinecolor": GREY}}))
@@ -96,22 +97,20 @@ fn autocorrelation(results: &Results<'_>, at: usize) -> Option<Chart> {
     Some(chart)
 }
 
-fn residual_tests(residuals: &Residuals) -> Option<Part> {
+fn residual_tests(residuals: &Residuals) -> Option<Table> {
     let tests = [
         ("one error foretells the next", "Ljung–Box", residuals.ljung_box),
-        ("their size depends on the forecast", "Breusch–Pagan", residuals.breusch_pagan),
-        ("they are not normal", "Jarque–Bera", residuals.jarque_bera),
+        ("an error's size depends on the forecast", "Breusch–Pagan", residuals.breusch_pagan),
+        ("errors are not normal", "Jarque–Bera", residuals.jarque_bera),
         ("hits come in streaks or alternate", "runs", residuals.runs),
     ];
-    let made = tests.iter().filter(|(.., test)| !test.p.is_nan());
-    let made: Vec<String> =
-        made.map(|(sign, name, test)| format!("{sign}, {} ({name})", p_value(test.p))).collect();
-    let text = format!(
-        "Tests on {} that do not overlap, where a small p means that: {}.",
-        count(residuals.n, "error"),
-        made.join("; ")
-    );
-    (!made.is_empty()).then(|| Part::legend(&text))
+    let made: Vec<_> = tests.iter().filter(|(.., test)| !test.p.is_nan()).collect();
+    let title = format!("Tests on {} that do not overlap", count(residuals.n, "error"));
+    let table = Table::new("residual_tests", title)
+        .column("test", &made, |(_, name, _)| Cell::words(name))
+        .column("a small p means that", &made, |(sign, ..)| Cell::words(sign))
+        .column("p", &made, |(.., test)| p_value(test.p));
+    (!made.is_empty()).then_some(table)
 }
 
 fn regression(model: &Model, fit: &InSample) -> [Part; 2] {

@@ -118,15 +118,8 @@ pub(super) fn entities(results: &Results<'_>) -> Vec<Part> {
         rows.push((entity, paths.map(|_| panes.len())));
         panes.extend(paths.map(|paths| {
             let name = printable(&entity.name).into_owned();
-            let caption = match paths.horizon {
-                Some(horizon) => format!(
-                    "Each forecast was made {} before its date.",
-                    text::rows(results.summary, &[horizon])
-                ),
-                None => "Forecasts of the rows that were held out.".into(),
-            };
             let chart = forecasts::paths(results, format!("path:{}", entity.name), &name, paths);
-            (name, vec![Part::Row(vec![chart.caption(caption + " Diamonds are live forecasts.")])])
+            (name, vec![Part::Row(vec![chart])])
         }));
     }
     let mut legend = String::from("Click a heading to sort, or a name to see its forecasts.");

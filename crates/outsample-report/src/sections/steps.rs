@@ -31,7 +31,11 @@ pub(super) fn parts(results: &Results<'_>) -> Vec<Part> {
     let mut errors = chart("step_error", "Error by step")
         .caption("Lower is better.")
         .y(
-            if results.is_level() { "RMSE, in the target's units" } else { "RMSE" },
+            &if results.is_level() {
+                format!("RMSE of {}", summary.target.subject)
+            } else {
+                "RMSE of the return".into()
+            },
             results.format(),
         )
         .layout(json!({"yaxis": {"rangemode": "tozero"}}));

@@ -29,12 +29,12 @@ pub(super) fn parts(results: &Results<'_>, at: usize, terms: &Terms) -> Vec<Part
             .dated(terms.dates[0])
             .y(if terms.cutoff.is_some() { "t-score" } else { "coefficient" }, Format::Number)
             .layout(json!({
-                "xaxis": {"range": dates(&[terms.dates[0], results.summary.clock.last]), "nticks": 5},
+                "xaxis": {"range": dates(&[terms.dates[0], results.summary.clock.last])},
                 "yaxis": {"zeroline": true, "zerolinecolor": GREY, "showgrid": false}, "margin": {"l": 44},
             }));
         path.name += &format!(":{}", term.name);
         path.add_line(&term.path, with(results.pen(at), json!({"line": {"width": 1.25}})));
-        path.band(terms.cutoff.unwrap_or(f64::NAN))
+        terms.cutoff.into_iter().fold(path, Chart::band)
     });
     let heat_map = Part::row([terms.cutoff.map(|cutoff| heat_map(results, at, terms, cutoff))]);
     heat_map.into_iter().chain([Part::legend(&introduction), Part::Grid(paths.collect())]).collect()

@@ -58,6 +58,7 @@ impl Tally {
         });
         let target = Target {
             formula: plan.resolved["target"].as_str().unwrap_or_default().into(),
+            subject: plan.target.subject_text.clone(),
             kind: plan.target.kind,
             steps: plan.target.steps.iter().map(|step| step.horizon).collect(),
             partly_known: plan.target.partly_known,

@@ -103,6 +103,8 @@ pub struct Input {
 pub struct Target {
     /// The formula.
     pub formula: String,
+    /// Its first argument: the price, the returns or the level.
+    pub subject: String,
     /// Returns or levels.
     pub kind: TargetKind,
     /// The horizons, in rows.
