@@ -40,6 +40,15 @@ pub(crate) enum Command {
         #[arg(long, value_name = "N")]
         placebos: Option<usize>,
     },
+    /// Run a study over many parameter values, and show what the search was worth
+    #[command(after_help = SWEEP_EXAMPLES)]
+    Sweep {
+        #[command(flatten)]
+        args: RunArgs,
+        /// Test the whole search against this many draws of chance, such as 999
+        #[arg(long, value_name = "N")]
+        placebos: Option<usize>,
+    },
     /// Show how a file is read, or print it as clean CSV
     #[command(after_help = INSPECT_EXAMPLES)]
     Inspect(InspectArgs),
@@ -67,6 +76,12 @@ const AUDIT_EXAMPLES: &str = "\
 Examples:
   outsample audit study.toml
   outsample audit study.toml --placebos 9999";
+
+const SWEEP_EXAMPLES: &str = "\
+Examples:
+  outsample sweep study.toml
+  outsample sweep study.toml --placebos 999
+  outsample sweep study.toml --set 'sweep.values.back=[5, 20, 60]'";
 
 const COMPLETIONS_EXAMPLES: &str = "\
 Examples:

@@ -51,6 +51,7 @@ fn execute(cli: Cli) -> Result<()> {
     pool.install(|| match cli.command {
         Command::Run(args) => run::run(&args, Task::Run),
         Command::Audit { args, placebos } => run::run(&args, Task::Audit { placebos }),
+        Command::Sweep { args, placebos } => run::run(&args, Task::Sweep { placebos }),
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Init(args) => init::init(&args),
         Command::Demo(args) => demo::demo(args),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use outsample::{Error, Plan, Result, Study, printable};
+use outsample::{Error, Plan, Result, Study, Sweep, printable};
 use outsample_io::{REPORT, ResultFolder, read_sources, read_study, summary_json};
 use outsample_report::{Recorder, Report};
 
@@ -14,12 +14,18 @@ use crate::{print, progress, tell, terminal};
 pub(crate) enum Task {
     Run,
     Audit { placebos: Option<usize> },
+    Sweep { placebos: Option<usize> },
 }
 
 pub(crate) fn run(args: &RunArgs, task: Task) -> Result<()> {
     let (study, folder) = load(args)?;
     let tables = read_sources(&study, folder)?;
-    let plan = Plan::new(&study, &tables)?;
+    let sweep =
+        matches!(task, Task::Sweep { .. }).then(|| Sweep::new(&study, &tables)).transpose()?;
+    let plan = match &sweep {
+        Some(sweep) => check_not_swept(args, sweep).map(|()| sweep.plan().clone())?,
+        None => Plan::new(&study, &tables)?,
+    };
 
     let mut inputs: Vec<PathBuf> =
         study.sources()?.iter().map(|it| folder.join(&it.path)).collect();
@@ -36,6 +42,10 @@ pub(crate) fn run(args: &RunArgs, task: Task) -> Result<()> {
         }),
         Task::Audit { placebos } => progress::with_bar("Auditing", |progress| {
             outsample::audit(&plan, &tables, placebos, &mut sink, progress)
+        }),
+        Task::Sweep { placebos } => progress::with_bar("Sweeping", |progress| {
+            let sweep = sweep.as_ref().expect("planned above");
+            outsample::sweep(sweep, &tables, placebos, &mut sink, progress)
         }),
     }?;
     let (mut files, recorder) = sink;
@@ -83,6 +93,20 @@ fn load(args: &RunArgs) -> Result<(Study, &Path)> {
     args.keys.apply(&mut study)?;
     args.shared.set.iter().try_for_each(|(name, value)| study.set(name, value))?;
     Ok((study, folder))
+}
+
+/// A sweep would silently overrule such a value.
+fn check_not_swept(args: &RunArgs, sweep: &Sweep) -> Result<()> {
+    let is_swept = |set: &str| sweep.names().any(|name| name == set.trim());
+    match args.shared.set.iter().find(|(name, _)| is_swept(name)) {
+        None => Ok(()),
+        Some((name, value)) => {
+            Err(Error::study(format!("--set gives one value to `{name}`, which the sweep varies"))
+                .mend(format!(
+                    "to sweep that value alone, write --set sweep.values.{name}={value}"
+                )))
+        }
+    }
 }
 
 fn is_data_file(path: &Path) -> bool {

@@ -134,6 +134,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn without_place(mut self) -> Self {
+        self.0.place = None;
+        self
+    }
+
     pub(crate) fn has_place(&self) -> bool {
         self.0.place.is_some()
     }

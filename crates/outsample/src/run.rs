@@ -66,8 +66,18 @@ pub fn run(
     sink: &mut dyn Sink,
     progress: &Progress,
 ) -> Result<Summary> {
+    run_within(plan, tables, sink, progress.whole())
+}
+
+/// [`run`], as a part of some larger work.
+pub(crate) fn run_within(
+    plan: &Plan,
+    tables: &[Table],
+    sink: &mut dyn Sink,
+    share: Share<'_>,
+) -> Result<Summary> {
     let timeline = Timeline::new(plan, tables)?;
-    let (tally, only) = run_entities(plan, &timeline, sink, progress.whole())?;
+    let (tally, only) = run_entities(plan, &timeline, sink, share)?;
     let summary = tally.summary(plan, (tables, &timeline.notes), only.as_ref());
     sink.keep(only.into_iter().collect());
     Ok(summary)
@@ -89,6 +99,7 @@ pub(crate) fn run_entities(
         intervals: true,
         strategy: true,
         checks: true,
+        rehearsal: false,
     };
     let keeps = !plan.is_panel() || wants(&Output::ALL);
     let mut only = None;

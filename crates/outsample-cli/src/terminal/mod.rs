@@ -4,6 +4,7 @@ mod audit;
 pub(crate) mod format;
 mod panel;
 mod strategies;
+mod sweep;
 
 use format::{fixed, number, p_value, paragraph, percent, signed, table};
 use outsample::summary::{Model, Summary, Term};
@@ -11,24 +12,29 @@ use outsample::{TargetKind, count, grouped};
 use outsample_report::text::{self, interval, label};
 
 pub(crate) fn summary(summary: &Summary) -> String {
-    let sections = [
-        question,
-        scores,
-        audit::verdicts,
-        audit::overlap,
-        audit::delay,
-        audit::terms,
-        panel::entities,
-        panel::groups,
-        tolerances,
-        steps,
-        strategies::measures,
-        strategies::correlations,
-        live,
-        regression,
-    ];
-    let sections = sections.map(|section| section(summary));
-    sections.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+    // The best cell's own p-values would not allow for the search, so a sweep leaves them out.
+    let is_search = summary.sweep.as_ref().is_some_and(|swept| !swept.searches.is_empty());
+    let sections: &[fn(&Summary) -> String] = match is_search {
+        true => &[sweep::question, sweep::searches, sweep::effects, live],
+        false => &[
+            question,
+            scores,
+            audit::verdicts,
+            audit::overlap,
+            audit::delay,
+            audit::terms,
+            panel::entities,
+            panel::groups,
+            tolerances,
+            steps,
+            strategies::measures,
+            strategies::correlations,
+            live,
+            regression,
+        ],
+    };
+    let sections = sections.iter().map(|section| section(summary));
+    sections.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 fn question(summary: &Summary) -> String {
@@ -133,7 +139,8 @@ fn live(summary: &Summary) -> String {
         return String::new();
     }
     format!(
-        "Live forecasts\n{}",
+        "Live forecasts{}\n{}",
+        if summary.sweep.is_some() { " of the best cell" } else { "" },
         table(
             &[
                 "model",

@@ -152,3 +152,63 @@ fn equity_premium_gives_its_expected_values_and_the_published_ones() {
 fn revenue_gives_its_expected_values() {
     check("revenue", "study.toml", "");
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_audit_finds_no_skill_in_moments_and_shows_what_overlap_gives_a_random_walk() {
+    let summary = Folder::new().summary(&[
+        "audit",
+        &shared("reference/moments/study.toml"),
+        "--write",
+        "none",
+    ]);
+    let models = summary["models"].as_array().unwrap();
+    for model in models {
+        assert_eq!(model["verdict"].is_null(), model["out_of_sample"] == false);
+        assert_ne!(model["verdict"], "skill");
+    }
+    for (name, range) in [("both_overlap", 0.63..0.68), ("both", 0.48..0.53)] {
+        let placebo = &models.iter().find(|it| it["name"] == name).unwrap()["placebo"];
+        assert!(range.contains(&placebo["median_hit_rate"].as_f64().unwrap()), "{name}: {placebo}");
+        assert_eq!(placebo["draws"], 999);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_audit_finds_that_volatility_can_be_forecast_and_returns_cannot() {
+    let verdict = |target: &str, feature: &str| {
+        let data = shared("data/spy_daily.csv");
+        let flags =
+            ["--data", &data, "--target", target, "--feature", feature, "--benchmark", "mean"];
+        Folder::new().summary(&[&["audit", "--write", "none"], &flags[..]].concat())["models"][0]["verdict"].clone()
+    };
+    assert_eq!(verdict("future(std(returns(SPY), 21), 21)", "std(returns(SPY), 21)"), "skill");
+    assert_ne!(verdict("future_return(SPY, 21)", "returns(SPY, 21)"), "skill");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_sweep_of_momentum_matches_its_grid() {
+    let folder = Folder::new();
+    folder.succeed(&["sweep", &shared("reference/momentum/study.toml"), "--out", "out"]);
+    let [scores, terms] =
+        ["out/sweep.csv", "out/sweep_terms.csv"].map(|it| read_csv(folder.path(it)));
+    let grid = read_csv(shared("reference/momentum/grid.csv"));
+    assert_eq!((scores.len(), terms.len()), (grid.len(), 2 * grid.len()));
+    for ((expected, cell), terms) in grid.iter().zip(&scores).zip(terms.chunks(2)) {
+        let found = [
+            ("back", &cell["back"]),
+            ("forward", &cell["forward"]),
+            ("n", &cell["n"]),
+            ("r2_oos", &cell["r2_oos"]),
+            ("intercept", &terms[0]["estimate"]),
+            ("slope", &terms[1]["estimate"]),
+            ("p_classic", &terms[1]["p_classic"]),
+            ("p_newey_west", &terms[1]["p"]),
+        ];
+        found.iter().for_each(|(key, value)| {
+            assert_close(value.parse().unwrap(), expected[*key].parse().unwrap(), 1e-9, key)
+        });
+    }
+}

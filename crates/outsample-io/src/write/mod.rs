@@ -137,6 +137,15 @@ impl ResultFolder {
         if self.wanted.summary {
             self.add_file(SUMMARY, summary_json(summary).as_bytes())?;
         }
+        if let Some(swept) = &summary.sweep {
+            let scores = self.wanted.summary.then(|| swept.scores_table());
+            let terms = swept.terms_table().filter(|_| self.wants(Output::Coefficients));
+            for table in scores.into_iter().chain(terms) {
+                let columns: Vec<_> =
+                    table.columns.iter().map(|(name, kind)| (&**name, *kind)).collect();
+                self.add_table(table.name, &columns, &table.rows())?;
+            }
+        }
         self.close(summary).map_err(|fault| self.staging.error(&fault))?;
         self.staging.commit()
     }

@@ -114,13 +114,7 @@ impl Auditor<'_> {
         let skipped: HashSet<&str> = self.skipped.iter().map(|it| it.entity.as_str()).collect();
         let job = |range: std::ops::Range<usize>| {
             let share = share.part(range.len(), count);
-            rerun(
-                (self.plan, timeline),
-                range,
-                |it| !skipped.contains(timeline.name(it)),
-                |_, _| (),
-                share,
-            )
+            rerun((self.plan, timeline), range, |it| !skipped.contains(timeline.name(it)), share)
         };
         jobs::in_order((count, timeline.entities() * timeline.typical_rows()), job, |wave| {
             draws.extend(wave.into_iter().flatten());
@@ -146,8 +140,10 @@ impl Auditor<'_> {
                 result.zero_tolerance.push(ToleranceP { tolerance: bold.tolerance, p });
             }
             if let Some(strategy) = &models[at].strategy {
-                result.p_sharpe =
-                    p_value(strategy.sharpe, draws.iter().map(|draw| draw.sharpes[at]));
+                result.p_sharpe = p_value(
+                    strategy.sharpe,
+                    draws.iter().map(|draw| draw.sharpes[at].unwrap_or(f64::NAN)),
+                );
             }
         }
         Ok(results)
@@ -155,7 +151,7 @@ impl Auditor<'_> {
 
     /// A level's benchmark is picked on the first few rows, where a drift does not show yet. So a
     /// model has to beat every baseline, and gets the p-value of its closest contest.
-    pub(crate) fn resampled_losses(
+    fn resampled_losses(
         &self,
         family: &[usize],
         draws: usize,

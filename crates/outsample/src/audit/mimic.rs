@@ -62,7 +62,7 @@ impl Process {
 }
 
 impl<'a> Mimic<'a> {
-    pub(crate) fn new(plan: &Plan, frame: &'a Frame<'a>) -> Self {
+    pub(crate) fn new(plan: &Plan, frame: &'a Frame<'a>, seed: u64) -> Self {
         let plain = |at: usize| frame.columns[at].iter().copied();
         let logs = |at: usize| plain(at).map(f64::ln);
         let not_positive = |at: usize| plain(at).filter(|&x| x <= 0.0).count();
@@ -93,7 +93,7 @@ impl<'a> Mimic<'a> {
             };
             processes.push((at, process));
         }
-        let seed = random::mix_name(plan.seed, "placebo");
+        let seed = random::mix_name(seed, "placebo");
         let period = |row| random::mix(seed, frame.clock.period(row).micros() as u64);
         Mimic { frame, processes, periods: (0..frame.clock.len()).map(period).collect() }
     }

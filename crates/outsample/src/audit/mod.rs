@@ -7,6 +7,11 @@ mod placebo;
 mod twins;
 mod verdict;
 
+pub(crate) use bootstrap::resample;
+pub(crate) use luck::{keep_best, p_value};
+pub(crate) use mimic::Mimic;
+pub(crate) use verdict::verdict;
+
 use crate::backtest::Extras;
 use crate::formula::{Inputs, Program};
 use crate::progress::Share;

@@ -29,11 +29,19 @@ pub(crate) struct Extras {
     pub(crate) strategy: bool,
     /// Notes, and the checks on the data that can stop a run.
     pub(crate) checks: bool,
+    /// Fit nothing, and forecast 0: enough to find the origins that would be scored.
+    pub(crate) rehearsal: bool,
 }
 
 impl Extras {
-    pub(crate) const NONE: Extras =
-        Extras { fits: false, in_sample: false, intervals: false, strategy: false, checks: false };
+    pub(crate) const NONE: Extras = Extras {
+        fits: false,
+        in_sample: false,
+        intervals: false,
+        strategy: false,
+        checks: false,
+        rehearsal: false,
+    };
 }
 
 #[derive(Clone, Copy)]
@@ -54,8 +62,23 @@ pub(crate) fn backtest(
     extras: Extras,
     share: Share<'_>,
 ) -> Result<EntityResult> {
-    let (rows, stream) = (frame.clock.len(), random::mix_name(plan.seed, frame.entity));
-    let values = &plan.program.run(&Inputs { given: &frame.columns, rows: 0..rows, stream });
+    backtest_on(plan, (frame, &plan.program.run(&inputs(plan, frame))), extras, share)
+}
+
+/// What a plan's formulas are evaluated on.
+pub(crate) fn inputs<'a, 'b>(plan: &Plan, frame: &'a Frame<'b>) -> Inputs<'a, 'b> {
+    let stream = random::mix_name(plan.seed, frame.entity);
+    Inputs { given: &frame.columns, rows: 0..frame.clock.len(), stream }
+}
+
+/// [`backtest`], with the formulas evaluated already.
+pub(crate) fn backtest_on(
+    plan: &Plan,
+    (frame, values): (&Frame<'_>, &Values<'_>),
+    extras: Extras,
+    share: Share<'_>,
+) -> Result<EntityResult> {
+    let (rows, stream) = (frame.clock.len(), inputs(plan, frame).stream);
     // Fresh noise is drawn for each fit's pairs. At origins, any independent draws will do.
     let features = || plan.models.iter().flat_map(|model| &model.features);
     let fresh = features().filter(|feature| feature.values == FeatureValues::FreshNoise).count();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::driver::Driver;
+use super::driver::{Driver, scatter};
 use super::recurse::Recurser;
 use super::results::{InSample, StepResult, Track};
 use super::{Backtest, Extras, diagnose};
@@ -204,6 +204,12 @@ impl Backtest<'_> {
                 .zip(&steps[served.clone()])
                 .for_each(|(track, step)| self.finish(at, track, step));
         };
+        if self.extras.rehearsal {
+            let zeros = |_| scatter(schedule.origins(), std::iter::repeat(0.0), backward.len());
+            let mut tracks: Vec<Track> = served.clone().map(zeros).map(Track::of).collect();
+            finish(&mut tracks);
+            return share.done().map(|()| tracks);
+        }
         let chosen = match &model.method {
             Method::Choice(candidates) => self.choose(&driver, rule, candidates, backward)?,
             _ => Vec::new(),

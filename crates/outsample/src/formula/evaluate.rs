@@ -9,6 +9,7 @@ use outsample_kernels::rolling::{self, Moment};
 
 use super::functions::{Call, Compute};
 use super::graph::{Graph, NodeId, Operation, span};
+use crate::random;
 
 #[derive(Clone)]
 enum Work {
@@ -94,31 +95,83 @@ impl Program {
     }
 
     pub(crate) fn run<'a>(&self, from: &Inputs<'a, '_>) -> Values<'a> {
-        let mut values = Values(vec![Cow::Borrowed(&[][..]); self.nodes]);
-        for Instruction { work, inputs, outputs, spent } in &self.instructions {
-            let mut series = [&[][..]; 3];
-            series.iter_mut().zip(inputs).for_each(|(slot, &input)| *slot = &values[input]);
-            let first = outputs[0].0;
-            match work {
-                Work::Given(place) => values.0[first] = Cow::Borrowed(&from.given[*place]),
-                Work::Constant(value) => values.0[first] = vec![*value; from.rows.len()].into(),
-                Work::Rows(compute, constants) => {
-                    let (rows, stream) = (from.rows.clone(), from.stream);
-                    values.0[first] =
-                        compute(&Call { series: &series, constants, rows, stream }).into();
-                }
-                Work::Moments(span, wanted) => {
-                    let results = rolling::moments(series[0], *span, wanted);
-                    values.store(outputs, results);
-                }
-                Work::Quantiles(span, levels) => {
-                    let results = rolling::quantiles(series[0], *span, levels);
-                    values.store(outputs, results);
-                }
+        self.run_with(|instruction, values| instruction.run(from, values))
+    }
+
+    /// Takes from `shelf` what other programs have computed on the same rows, and adds to it.
+    /// `prints` are the graph's fingerprints.
+    pub(crate) fn run_sharing<'a>(
+        &self,
+        from: &Inputs<'a, '_>,
+        prints: &[u64],
+        shelf: &mut Shelf,
+    ) -> Values<'a> {
+        self.run_with(|instruction, values| {
+            if matches!(instruction.work, Work::Given(_) | Work::Constant(_)) {
+                return instruction.run(from, values);
             }
-            spent.iter().for_each(|node| values.0[node.0] = Cow::Borrowed(&[]));
+            let outputs = &instruction.outputs;
+            let key = outputs.iter().map(|node| prints[node.0]).fold(0, random::mix);
+            if let Some(results) = shelf.results.get(&key) {
+                return values.store(outputs, results.clone());
+            }
+            instruction.run(from, values);
+            shelf.put(key, outputs.iter().map(|&node| values[node].to_vec()).collect());
+        })
+    }
+
+    fn run_with<'a>(&self, mut run: impl FnMut(&Instruction, &mut Values<'a>)) -> Values<'a> {
+        let mut values = Values(vec![Cow::Borrowed(&[][..]); self.nodes]);
+        for instruction in &self.instructions {
+            run(instruction, &mut values);
+            instruction.spent.iter().for_each(|node| values.0[node.0] = Cow::Borrowed(&[]));
         }
         values
+    }
+}
+
+impl Instruction {
+    fn run<'a>(&self, from: &Inputs<'a, '_>, values: &mut Values<'a>) {
+        let mut series = [&[][..]; 3];
+        series.iter_mut().zip(&self.inputs).for_each(|(slot, &input)| *slot = &values[input]);
+        let first = self.outputs[0].0;
+        match &self.work {
+            Work::Given(place) => values.0[first] = Cow::Borrowed(&from.given[*place]),
+            Work::Constant(value) => values.0[first] = vec![*value; from.rows.len()].into(),
+            Work::Rows(compute, constants) => {
+                let (rows, stream) = (from.rows.clone(), from.stream);
+                values.0[first] =
+                    compute(&Call { series: &series, constants, rows, stream }).into();
+            }
+            Work::Moments(span, wanted) => {
+                let results = rolling::moments(series[0], *span, wanted);
+                values.store(&self.outputs, results);
+            }
+            Work::Quantiles(span, levels) => {
+                let results = rolling::quantiles(series[0], *span, levels);
+                values.store(&self.outputs, results);
+            }
+        }
+    }
+}
+
+/// Results that several programs have in common, on one set of rows.
+#[derive(Default)]
+pub(crate) struct Shelf {
+    results: HashMap<u64, Vec<Vec<f64>>>,
+    columns: usize,
+}
+
+impl Shelf {
+    /// A full shelf is emptied: what is still wanted soon comes back.
+    fn put(&mut self, key: u64, results: Vec<Vec<f64>>) {
+        const NUMBERS: usize = 2 << 20;
+        const LEAST_COLUMNS: usize = 16;
+        if self.columns >= LEAST_COLUMNS && self.columns * results[0].len() >= NUMBERS {
+            *self = Shelf::default();
+        }
+        self.columns += results.len();
+        self.results.insert(key, results);
     }
 }
 

@@ -5,10 +5,17 @@ use std::collections::HashMap;
 use outsample_kernels::Span;
 
 use super::functions::{Call, Compute, Function, Memory, function};
+use crate::random::{mix, mix_name};
 
 /// A node of a [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct NodeId(pub(super) usize);
+
+impl NodeId {
+    pub(crate) fn index(self) -> usize {
+        self.0
+    }
+}
 
 /// The window `all`, as a constant.
 pub(super) const ALL: f64 = f64::INFINITY;
@@ -182,6 +189,27 @@ impl Graph {
         };
         let changes: Vec<NodeId> = (0..needed.len()).filter(looks_back).map(NodeId).collect();
         self.needed(&changes, &[])[column.0]
+    }
+
+    /// A hash of each node's formula, which unlike its id is the same in any graph. Those of the
+    /// `given` nodes are known, and `seed` is that of the random columns.
+    pub(crate) fn fingerprints(&self, given: &[(NodeId, u64)], seed: u64) -> Vec<u64> {
+        let mut prints: Vec<Option<u64>> = vec![None; self.nodes.len()];
+        given.iter().for_each(|&(node, print)| prints[node.0] = Some(print));
+        let mut all: Vec<u64> = Vec::with_capacity(self.nodes.len());
+        for (node, known) in self.nodes.iter().zip(prints) {
+            all.push(known.unwrap_or_else(|| match &node.operation {
+                Operation::Constant(value) => mix(1, value.to_bits()),
+                Operation::Column(column) => mix(2, *column as u64),
+                Operation::Call { function, inputs, constants } => {
+                    let seed = if matches!(function.memory, Memory::Draw) { seed } else { 0 };
+                    let inputs = inputs.iter().map(|input| all[input.0]);
+                    let parts = inputs.chain(constants.iter().map(|it| it.to_bits()));
+                    parts.fold(mix_name(seed, function.name), mix)
+                }
+            }));
+        }
+        all
     }
 
     /// Which nodes `roots` are computed from, themselves included, going no deeper than `given`.

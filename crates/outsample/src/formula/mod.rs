@@ -11,7 +11,7 @@ mod scope;
 mod target;
 
 pub(crate) use compiler::{Compiler, Feature, FeatureValues};
-pub(crate) use evaluate::{Inputs, Program, Values};
+pub(crate) use evaluate::{Inputs, Program, Shelf, Values};
 pub use functions::signatures;
 pub(crate) use graph::{Graph, NodeId};
 pub use lexer::spell_name;

@@ -1,9 +1,11 @@
 //! Results laid out as tables, cell by cell, for any writer.
 
 mod piece;
+mod sweep;
 mod view;
 
 pub use piece::Piece;
+pub use sweep::SweepTable;
 pub use view::{FitView, StepView, Wealth};
 
 use crate::{Plan, RowDate};

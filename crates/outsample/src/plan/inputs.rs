@@ -8,7 +8,7 @@ use crate::formula::{
 };
 use crate::study::{Section, Setting};
 use crate::timeline::Delay;
-use crate::{Error, Result, Table};
+use crate::{Error, Result, Table, random};
 
 /// What the date of a weekly or slower row stands for.
 #[derive(Clone, Copy)]
@@ -42,6 +42,7 @@ pub(crate) struct FileSeries {
     pub(crate) root: NodeId,
     /// The table's columns that the program expects.
     pub(crate) columns: Vec<usize>,
+    fingerprint: u64,
 }
 
 #[derive(Clone)]
@@ -74,6 +75,20 @@ pub(crate) struct Input {
     pub(crate) is_price: bool,
     /// Where it holds returns, what a 1 in it is as a decimal: 0.01 for percent.
     pub(crate) unit: f64,
+}
+
+impl Input {
+    /// Equal for two inputs of the same files only if their values on a clock are.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let reading = match &self.reading {
+            Reading::Column(column) => *column as u64,
+            Reading::Series(series) => series.fingerprint,
+        };
+        let accumulation = self.accumulation.map_or(0, |how| 1 + how as u64);
+        let (flags, unit) = ([self.holds_forecasts, self.is_price], self.unit.to_bits());
+        let parts = [self.file as u64, reading, accumulation, unit].into_iter();
+        parts.chain(flags.map(u64::from)).fold(0, random::mix)
+    }
 }
 
 impl FilePlan {
@@ -226,7 +241,9 @@ fn series(
         let root = compiler.name(formula.key())?;
         let (columns, nodes) = compiler.graph.columns(&[root]);
         let program = Program::new(&compiler.graph, &[root], &nodes);
-        Ok((formula.key().into(), Reading::Series(Arc::new(FileSeries { program, root, columns }))))
+        let fingerprint = compiler.graph.fingerprints(&[], 0)[root.index()];
+        let series = FileSeries { program, root, columns, fingerprint };
+        Ok((formula.key().into(), Reading::Series(Arc::new(series))))
     };
     formulas.iter().map(compile).collect()
 }

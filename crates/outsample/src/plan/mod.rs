@@ -5,6 +5,7 @@ mod inputs;
 mod models;
 mod recursion;
 mod scoring;
+mod space;
 mod strategy;
 
 use calendar::Calendar;
@@ -14,6 +15,7 @@ use models::ModelReader;
 pub(crate) use recursion::{Feedback, Recursion};
 use scoring::Scoring;
 pub(crate) use scoring::{Benchmark, Sample, Tail};
+pub(crate) use space::Space;
 pub(crate) use strategy::Strategy;
 
 use crate::formula::{
@@ -22,7 +24,7 @@ use crate::formula::{
 use crate::model::{Baseline, Method};
 use crate::strategy::PASSIVE;
 use crate::study::{BACKTEST, CALENDAR, SCORE, STRATEGY, SWEEP, Section};
-use crate::{Error, Result, Study, Table};
+use crate::{Error, Frequency, Result, Study, Table};
 
 /// A study that has been checked against its tables, with every default filled in.
 ///
@@ -73,7 +75,7 @@ impl Plan {
         let backtest = top.section("backtest", BACKTEST)?;
         let score = top.section("score", SCORE)?;
         let trading = top.optional("strategy", |strategy| strategy.section(STRATEGY))?;
-        top.section("sweep", SWEEP)?;
+        let space = top.optional("sweep", |sweep| Space::read(&sweep.section(SWEEP)?, study))?;
 
         let parameters = top.named("parameters")?;
         let (mut catalogue, names) = inputs::catalogue(&data, tables, &parameters)?;
@@ -109,6 +111,11 @@ impl Plan {
         {
             let cause = format!("`{PASSIVE}` names the strategy that always holds weight 1");
             return Err(section.error(cause).mend("give the model of that name another"));
+        }
+
+        // Had a formula used such a name, it would have been refused by now.
+        if let Some(unused) = space.iter().flat_map(|space| space.undeclared(study)).next() {
+            return Err(unused.1);
         }
 
         let graph = compiler.graph;
@@ -164,6 +171,14 @@ impl Plan {
     pub(crate) fn recompile(&mut self) {
         let roots = roots(&self.target, &self.models, self.strategy.as_ref());
         self.program = Program::new(&self.graph, &roots, &self.input_nodes);
+    }
+
+    /// For each node, a number that another plan of the same files shares only if it has the same
+    /// formula there.
+    pub(crate) fn fingerprints(&self) -> Vec<u64> {
+        let given =
+            self.input_nodes.iter().copied().zip(self.inputs.iter().map(Input::fingerprint));
+        self.graph.fingerprints(&given.collect::<Vec<_>>(), self.seed)
     }
 
     /// The models' names, in the study's order.
@@ -240,6 +255,11 @@ impl Plan {
             Benchmark::BestBaseline => "best-baseline",
             Benchmark::Model(model) => &self.models[model].name,
         }
+    }
+
+    /// How many calendar periods an outcome covers. Fiscal periods straddle those of the calendar.
+    pub(crate) fn periods_spanned(&self, horizon: usize, frequency: Frequency) -> usize {
+        horizon + usize::from(self.is_panel() && frequency.length() > 31.0)
     }
 
     pub(crate) fn longest_horizon(&self) -> usize {

@@ -7,6 +7,7 @@ mod periods;
 mod residuals;
 mod significance;
 mod sums;
+mod totals;
 
 pub(crate) use coverage::Coverage;
 pub(crate) use describe::{covariance, mean, median, quantile};
@@ -18,6 +19,7 @@ pub use significance::Test;
 pub(crate) use significance::{overlap_lags, student_p, t_score};
 pub(crate) use sums::Sums;
 pub use sums::{Scores, ToleranceHits};
+pub(crate) use totals::Totals;
 
 use crate::backtest::StepResult;
 use crate::{EntityResult, TargetKind};

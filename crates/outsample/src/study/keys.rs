@@ -94,9 +94,18 @@ pub(crate) const CALENDAR: &[Key] = &[
 ];
 
 pub(crate) const SWEEP: &[Key] = &[
-    Key::new("design", Section, "How the cells are chosen"),
-    Key::new("samples", Section, "How many cells a sampled design has"),
-    Key::new("values", Section, "The values of each parameter"),
+    Key::new("design", Text, "How cells are chosen: grid, sobol or latin-hypercube").or("grid"),
+    Key::new("samples", Value, "How many cells a sampled design has").or("64"),
+    Key::new("values", Section, "A list or a range for each parameter or dotted key"),
+];
+
+/// The keys of a range in `[sweep.values]`.
+pub(crate) const RANGE: &[Key] = &[
+    Key::new("from", Value, "The lowest value"),
+    Key::new("to", Value, "The highest value"),
+    Key::new("step", Value, "The distance between values"),
+    Key::new("points", Value, "How many evenly spaced values to take"),
+    Key::new("log", Flag, "Space the values evenly in their logarithms").or("false"),
 ];
 
 const WINDOW: Key = Key::new("window", Value, "Train on the latest N pairs, or on all: expanding");

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use toml::{Table, Value};
 
-pub(crate) use keys::{BACKTEST, CALENDAR, MODEL, SCORE, STRATEGY, SWEEP, TOP};
+pub(crate) use keys::{BACKTEST, CALENDAR, MODEL, RANGE, SCORE, STRATEGY, SWEEP, TOP};
 pub use keys::{Key, Shape, section_keys};
 pub(crate) use section::{Section, Setting};
 pub use source::Source;
@@ -82,6 +82,27 @@ impl Study {
         assign(slot, path, rest, &value, &mut self.overridden).map_err(|error| error.at(name))
     }
 
+    /// Whether `name` is a parameter, or is spelt as a key is.
+    pub(crate) fn has_setting(&self, name: &str) -> bool {
+        self.parameters().is_some_and(|table| table.contains_key(name))
+            || name.contains('.')
+            || TOP.iter().any(|key| key.name == name)
+    }
+
+    /// Sets what a sweep varies, which is a new parameter if it is nothing else.
+    pub(crate) fn set_swept(&mut self, name: &str, value: Value) -> Result<()> {
+        match self.has_setting(name) {
+            true => self.set_value(name, value),
+            false => self.set_value(&format!("parameters.{name}"), value),
+        }
+    }
+
+    pub(crate) fn without_sweep(&self) -> Self {
+        let mut study = self.clone();
+        study.document.remove("sweep");
+        study
+    }
+
     /// Makes `learner` available to this study's models as `kind = "<kind>"`.
     pub fn add_learner(&mut self, kind: &str, learner: Arc<dyn Learner>) {
         self.learners.push((kind.into(), learner));
@@ -114,7 +135,7 @@ impl Study {
         self.document.get("parameters")?.as_table()
     }
 
-    fn unknown_override(&self, name: &str) -> Error {
+    pub(crate) fn unknown_override(&self, name: &str) -> Error {
         let error = Error::study(format!("the study has no parameter or key `{name}`"));
         let parameters = || self.parameters().into_iter().flat_map(Table::keys).map(String::as_str);
         let keys = section_keys();
@@ -149,6 +170,13 @@ fn assign(
     value: &Value,
     assigned: &mut Vec<locate::KeyPath>,
 ) -> Result<()> {
+    // A lone [model] is no list, but answers to its name and number all the same.
+    if let (Some(table), Some((head, rest)), 1) =
+        (slot.as_table(), key.split_once('.'), path.depth())
+        && (head == "1" || table.get("name").and_then(Value::as_str) == Some(head))
+    {
+        return assign(slot, path, rest, value, assigned);
+    }
     match (slot, key.split_once('.')) {
         (Value::Table(table), None) => {
             table.insert(key.into(), value.clone());

@@ -28,8 +28,16 @@ impl<'a> Setting<'a> {
         self.path.last_key()
     }
 
+    pub(crate) fn value(&self) -> &Value {
+        &self.value
+    }
+
     pub(crate) fn locate(&self, error: Error) -> Error {
         locate(self.study, &self.path, Part::Value, error)
+    }
+
+    pub(crate) fn locate_key(&self, error: Error) -> Error {
+        locate(self.study, &self.path, Part::Key, error)
     }
 
     pub(crate) fn error(&self, cause: impl Into<String>) -> Error {
@@ -254,9 +262,12 @@ impl<'a> Section<'a> {
 
     /// The values of the section at `key`, whose keys are names that the user chose.
     pub(crate) fn named(&self, key: &str) -> Result<Vec<Setting<'a>>> {
-        let Some(section) = self.optional(key, Setting::open)? else { return Ok(Vec::new()) };
-        let entries = section.table.into_iter().flatten();
-        Ok(entries.map(|(name, value)| section.setting(name, Cow::Borrowed(value))).collect())
+        Ok(self.optional(key, Setting::open)?.map_or(Vec::new(), |section| section.entries()))
+    }
+
+    pub(crate) fn entries(&self) -> Vec<Setting<'a>> {
+        let entries = self.table.into_iter().flatten();
+        entries.map(|(name, value)| self.setting(name, Cow::Borrowed(value))).collect()
     }
 
     pub(crate) fn error(&self, cause: impl Into<String>) -> Error {

@@ -92,6 +92,7 @@ impl Tally {
             passive: strategies.as_ref().map(|it| it.out_of_sample.passive.clone()),
             strategies,
             audit: None,
+            sweep: None,
         }
     }
 
@@ -102,10 +103,8 @@ impl Tally {
         all
     }
 
-    /// How many calendar periods an outcome covers. Fiscal periods straddle those of the calendar.
     pub(crate) fn span(&self, plan: &Plan, horizon: usize) -> usize {
-        let is_slow = self.clock.is_some_and(|clock| clock.frequency.length() > 31.0);
-        horizon + usize::from(plan.is_panel() && is_slow)
+        self.clock.map_or(horizon, |clock| plan.periods_spanned(horizon, clock.frequency))
     }
 
     fn model(&self, plan: &Plan, at: usize, gains: &Gains, only: Option<&EntityResult>) -> Model {

@@ -7,6 +7,7 @@ mod build;
 mod notes;
 mod panel;
 mod regression;
+mod sweep;
 mod tally;
 
 pub use audit::{Audit, Delay, LuckMethod, ModelAudit, Noise, Placebo, ToleranceP, Twin, Verdict};
@@ -14,6 +15,10 @@ pub(crate) use build::live;
 pub use panel::{Across, Contributor, Group, Panel, Skipped};
 pub use regression::{InSample, Term};
 use serde::Serialize;
+pub use sweep::{
+    AsYouGo, CellScores, Design, Effect, Failure, Level, Parameter, Progression, Search,
+    SearchTest, Swept,
+};
 pub(crate) use tally::Tally;
 
 pub use crate::score::{Residuals, Scores, Test, Tests, ToleranceHits};
@@ -58,6 +63,9 @@ pub struct Summary {
     /// What an audit found in the data.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub audit: Option<Audit>,
+    /// What a sweep found. The rest of the summary is then that of its best cell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sweep: Option<Swept>,
 }
 
 /// The strategies side by side.

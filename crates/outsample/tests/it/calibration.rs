@@ -23,13 +23,7 @@ const NAMES: [&str; 10] = [
 
 /// Normal returns with a drift, and two features with the autocorrelation `rho` that say nothing of them.
 fn simulate(seed: u64, (horizon, rho, window): (usize, f64, &str), rest: &str) -> Summary {
-    let persistent = |seed: u64| {
-        let next = |x: &mut f64, shock: f64| {
-            *x = rho * *x + shock;
-            Some(*x)
-        };
-        normals(seed, ROWS + 200).into_iter().scan(0.0, next).skip(200).collect()
-    };
+    let persistent = |seed: u64| persistent(rho, normals(seed, ROWS + 200)).split_off(200);
     let r = normals(3 * seed, ROWS).iter().map(|shock| 0.001 + 0.01 * shock).collect();
     let tables =
         [daily([("r", r), ("x", persistent(3 * seed + 1)), ("z", persistent(3 * seed + 2))])];

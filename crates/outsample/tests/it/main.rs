@@ -1,5 +1,6 @@
 //! The engine, tested through its public interface against plain slow computations.
 
+mod audits;
 mod backtests;
 mod calendar;
 mod calibration;
@@ -18,3 +19,5 @@ mod statsmodels;
 mod steps;
 mod strategies;
 mod support;
+mod sweeps;
+mod verdicts;

@@ -178,8 +178,7 @@ fn one_thread_and_many_agree_to_the_bit() {
     for settings in MODELS {
         let text = random_study(random, "skew(r, n)", settings).replace("'expanding'", "40");
         let [one, many] = [1, 5].map(|threads| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            let outcome = pool.install(|| run(&text, &table));
+            let outcome = on_threads(threads, || run(&text, &table));
             (
                 known_by(&outcome, date("2100-01-01")),
                 serde_json::to_string(&outcome.summary).unwrap(),

@@ -191,8 +191,7 @@ fn one_thread_and_many_agree_on_a_panel() {
         (0..150).map(|at| (format!("{at:03}"), market(at, 15 + at as usize % 30))).collect();
     let panel = stacked(&parts);
     let [one, many] = [1, 5].map(|threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let outcome = pool.install(|| run(TRADED, &panel));
+        let outcome = on_threads(threads, || run(TRADED, &panel));
         let rows =
             Output::ALL.map(|output| outcome.rows(output).into_iter().cloned().collect::<Vec<_>>());
         (rows, serde_json::to_string(&outcome.summary).unwrap())

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use outsample::{
-    Cell, EntityResult, EntityRows, Fitted, Frequency, Learner, Output, Plan, Progress, Result,
-    Sink, Stamp, Study, Summary, Table, Window,
+    Cell, Discard, EntityResult, EntityRows, Fitted, Frequency, Learner, Output, Plan, Progress,
+    Result, Sink, Stamp, Study, Summary, Sweep, Table, Window,
 };
 use rand::SeedableRng;
 use rand_distr::{Distribution, StandardNormal};
@@ -233,4 +233,28 @@ pub(crate) fn assert_close(found: &[f64], expected: &[f64], tolerance: f64, what
             "{what}, at {at}: {found} != {expected}"
         );
     }
+}
+
+#[track_caller]
+pub(crate) fn audit(text: &str, tables: &[Table], draws: usize) -> Summary {
+    let plan = Plan::new(&study(text).unwrap(), tables).unwrap();
+    outsample::audit(&plan, tables, Some(draws), &mut Discard, &Progress::default()).unwrap()
+}
+
+pub(crate) fn try_sweep(text: &str, tables: &[Table], draws: Option<usize>) -> Result<Summary> {
+    let sweep = Sweep::new(&study(text)?, tables)?;
+    outsample::sweep(&sweep, tables, draws, &mut Discard, &Progress::default())
+}
+
+/// An AR(1) process that starts at its first shock.
+pub(crate) fn persistent(rho: f64, shocks: Vec<f64>) -> Vec<f64> {
+    let next = |x: &mut f64, shock: f64| {
+        *x = rho * *x + shock;
+        Some(*x)
+    };
+    shocks.into_iter().scan(0.0, next).collect()
+}
+
+pub(crate) fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
 }
