@@ -11,11 +11,12 @@ use crate::args::{DemoArgs, RunArgs};
 use crate::{run, tell};
 
 /// The first is the one that is run.
-const STUDIES: [(&str, &str); 4] = [
+const STUDIES: [(&str, &str); 5] = [
     ("momentum.toml", include_str!("momentum.toml")),
     ("moments.toml", include_str!("moments.toml")),
     ("timing.toml", include_str!("timing.toml")),
     ("revenue.toml", include_str!("revenue.toml")),
+    ("search.toml", include_str!("search.toml")),
 ];
 
 pub(crate) fn demo(DemoArgs { dir, mut shared }: DemoArgs) -> Result<()> {
@@ -39,7 +40,14 @@ pub(crate) fn demo(DemoArgs { dir, mut shared }: DemoArgs) -> Result<()> {
         run::Task::Run,
     )?;
     tell("\nNext, read and run the other studies:");
-    STUDIES[1..].iter().for_each(|(name, _)| tell(&format!("  outsample run {}", shown(name))));
+    for (name, _) in &STUDIES[1..] {
+        let command = match *name {
+            "moments.toml" => "audit",
+            "search.toml" => "sweep",
+            _ => "run",
+        };
+        tell(&format!("  outsample {command} {}", shown(name)));
+    }
     Ok(())
 }
 

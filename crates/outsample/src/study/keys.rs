@@ -41,6 +41,18 @@ impl Key {
         self.default = Some(default);
         self
     }
+
+    /// A sweep plans thousands of studies, so words and whole numbers skip the TOML parser.
+    pub(crate) fn default_value(&self) -> Option<toml::Value> {
+        let typed = self.default?;
+        let is_word = typed.starts_with(char::is_alphabetic);
+        Some(match (typed.parse::<i64>(), typed.parse::<bool>()) {
+            (Ok(whole), _) => whole.into(),
+            (_, Ok(flag)) => flag.into(),
+            _ if is_word => typed.into(),
+            _ => super::parse_value(typed),
+        })
+    }
 }
 
 use Shape::{Flag, Numbers, Section, Text, Texts, Value};

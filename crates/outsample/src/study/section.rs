@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 use toml::{Table, Value};
 
 use super::locate::{KeyPath, Part, locate};
-use super::{Key, Study, TOP, parse_value, section_keys};
+use super::{Key, Study, TOP, section_keys};
 use crate::error::{closest, listing};
 use crate::words::grouped;
 use crate::{Error, Result, Stamp};
@@ -239,8 +239,9 @@ impl<'a> Section<'a> {
     /// The value of a key that has a default.
     pub(crate) fn get(&self, key: &str) -> Setting<'a> {
         self.given(key).unwrap_or_else(|| {
-            let default = self.keys.iter().find(|known| known.name == key).and_then(|k| k.default);
-            self.setting(key, Cow::Owned(parse_value(default.expect("the key has a default"))))
+            let default =
+                self.keys.iter().find(|known| known.name == key).and_then(Key::default_value);
+            self.setting(key, Cow::Owned(default.expect("the key has a default")))
         })
     }
 
@@ -278,8 +279,8 @@ impl<'a> Section<'a> {
     pub(crate) fn resolved(&self) -> Table {
         let mut table = self.table.cloned().unwrap_or_default();
         for key in &self.keys {
-            if let Some(default) = key.default {
-                table.entry(key.name).or_insert_with(|| parse_value(default));
+            if let Some(default) = key.default_value() {
+                table.entry(key.name).or_insert(default);
             }
         }
         for (_, value) in &mut table {
