@@ -7,6 +7,7 @@ const decoded = (text) => text.replace(/&#(\d+);/g, (_, code) => String.fromChar
 
 function listedTraces({ data, layout }) {
   const listed = data.filter((trace) => trace.name && trace.showlegend !== false);
+  listed.sort((a, b) => (a.legendrank ?? 0) - (b.legendrank ?? 0));
   return (layout.showlegend ?? listed.length > 1) ? listed : [];
 }
 

@@ -7,6 +7,8 @@ use super::thin::sample;
 use super::{Line, Terms};
 
 pub(crate) struct Detail {
+    /// The step that all but `gain` is of.
+    pub(crate) horizon: usize,
     /// The squared error saved so far, as a share of all the benchmark's. It ends at `r2_oos`.
     pub(crate) gain: Line,
     /// The share of hits among the latest `hit_window` forecasts.
@@ -48,6 +50,7 @@ impl Detail {
         let fits = step.fits(model);
         let fitted = |fitted| [fitted, actual].map(|values| Line::thinned(values, date, points));
         Detail {
+            horizon: step.horizon(),
             gain: Line::thinned(&gains(entity, model), |row| entity.date(row), points),
             hit_rate: Line::thinned(&hit_rates, |at| date(scored[at + hit_window - 1]), points),
             hit_window,

@@ -16,7 +16,7 @@ pub(super) fn question(results: &Results<'_>) -> String {
         return format!("Could `{subject}` have been forecast, {ahead} ahead?");
     }
     let next = if target.steps == [1] { ahead.trim_start_matches("1 ") } else { &ahead };
-    format!("Could the return of `{subject}` over the next {next} have been forecast?")
+    format!("Could the {} of `{subject}` over the next {next} have been forecast?", results.return_kind())
 }
 
 pub(super) fn parts(results: &Results<'_>) -> Vec<Part> {
@@ -138,10 +138,10 @@ pub(super) fn live(results: &Results<'_>) -> Option<Table> {
     let interval = format!("{} interval", text::interval(results.summary));
     let table = Table { is_long: rows.len() > 12, ..Table::new("live", "Live forecasts") }
         .column("model", &rows, |(at, _)| results.name(*at))
-        .column("made on", &rows, |(_, live)| live.origin.to_string())
         .column("for", &rows, |(_, live)| live.date.to_string())
         .column("forecast", &rows, |(_, live)| results.value(live.forecast))
         .column(interval, &rows, |(_, live)| bounds(results, live))
-        .column("benchmark", &rows, |(_, live)| results.value(live.benchmark));
+        .column("benchmark", &rows, |(_, live)| results.value(live.benchmark))
+        .column("made on", &rows, |(_, live)| live.origin.to_string());
     (!rows.is_empty()).then_some(table)
 }

@@ -19,7 +19,9 @@ pub(super) fn parts(results: &Results<'_>) -> Vec<Part> {
             .map(|it| {
                 it.y("forecasts", Format::Number).layout(json!({"yaxis": {"rangemode": "tozero"}}))
             });
-    [Part::row([over_time(results)]), Part::row([rates, counts])].into_iter().flatten().collect()
+    let over_time = Part::row([over_time(results)]);
+    let note = over_time.as_ref().and_then(|_| results.step_note());
+    [over_time, note, Part::row([rates, counts])].into_iter().flatten().collect()
 }
 
 fn over_time(results: &Results<'_>) -> Option<Chart> {

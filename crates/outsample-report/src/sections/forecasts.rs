@@ -29,7 +29,7 @@ fn outcome_pen(outcomes: &Line) -> Value {
 
 pub(super) fn paths(results: &Results<'_>, name: String, title: &str, paths: &Paths) -> Chart {
     let unit = match paths.horizon {
-        None if !results.is_level() => "return since the origin".into(),
+        None if !results.is_level() => format!("{} since the origin", results.return_kind()),
         horizon => results.unit(horizon.unwrap_or(1)),
     };
     let mut caption = match paths.horizon {

@@ -109,11 +109,23 @@ impl<'a> Results<'a> {
         text::signed(100.0 * value, if value == 0.0 { 2 } else { decimals as usize }) + "%"
     }
 
+    fn return_kind(&self) -> &'static str {
+        let is_log = self.summary.target.formula.trim_start().starts_with("future_log_return");
+        if is_log { "log return" } else { "return" }
+    }
+
+    /// Says which step a chart is of, where there are several.
+    fn step_note(&self) -> Option<Part> {
+        let step = text::rows(self.summary, &[self.recorder.details.first()?.horizon]);
+        let note = format!("These are the forecasts for {step} ahead.");
+        (self.summary.target.steps.len() > 1).then(|| Part::legend(&note))
+    }
+
     /// What the target's values are.
     fn unit(&self, horizon: usize) -> String {
         match self.is_level() {
             true => self.summary.target.subject.clone(),
-            false => format!("return over {}", text::rows(self.summary, &[horizon])),
+            false => format!("{} over {}", self.return_kind(), text::rows(self.summary, &[horizon])),
         }
     }
 

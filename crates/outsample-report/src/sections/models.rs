@@ -27,6 +27,7 @@ fn pane(results: &Results<'_>, at: usize, detail: &Detail) -> Vec<Part> {
     if detail.scored >= 5 {
         let [scatter, residuals] = clouds(results, at, detail).map(Some);
         parts.extend(Part::row([scatter, residuals, autocorrelation(results, at)]));
+        parts.extend(results.step_note());
         parts.extend(model.residuals.as_ref().and_then(residual_tests).map(Part::Table));
     }
     parts.extend(detail.terms.iter().flat_map(|it| terms::parts(results, at, it)));

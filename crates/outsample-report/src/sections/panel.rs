@@ -88,7 +88,7 @@ fn histogram(results: &Results<'_>) -> Option<Chart> {
         _ => format!("{} to {}", top(bin - 1), top(bin)),
     };
     let mut chart = Chart::new("entity_r2", "R² oos from entity to entity", 300)
-        .caption("Right of the line, a model beat the benchmark. The first bar holds all at or below -1.")
+        .caption("Right of the line is a win. The first bar holds all below -1.")
         .x("R² oos", Format::Number)
         .y("entities", Format::Number)
         .rule("x", 0.0, "solid")
