@@ -25,6 +25,11 @@ pub(crate) fn diverging() -> Value {
     json!([[0, "#a63d00"], [0.25, "#f0a860"], [0.5, "#e9ebee"], [0.75, "#6fb0da"], [1, "#08467e"]])
 }
 
+/// The same, but pale enough to write on.
+pub(crate) fn readable_scale() -> Value {
+    json!([[0, "#f0a860"], [0.5, "#f5f7fa"], [1, "#6fb0da"]])
+}
+
 pub(crate) struct Chart {
     pub(crate) name: String,
     pub(crate) title: String,

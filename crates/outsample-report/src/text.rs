@@ -1,10 +1,10 @@
 //! Numbers and phrases for people to read, the same on a page and in a terminal.
 
-use outsample::summary::{LuckMethod, Model, ModelAudit, Summary};
+use outsample::summary::{LuckMethod, Model, ModelAudit, Summary, Swept};
 use outsample::{count, grouped};
 
 /// Stands for a number that is undefined.
-const NONE: &str = "-";
+pub(crate) const NONE: &str = "-";
 
 /// About four significant digits.
 pub fn number(x: f64) -> String {
@@ -89,10 +89,14 @@ pub fn legend(summary: &Summary) -> String {
         nests if !nests.contains(&true) => "Diebold-Mariano",
         _ => "Clark-West where a model nests the benchmark, else Diebold-Mariano",
     };
+    let luck = match search(summary) {
+        Some(_) => String::new(),
+        None => format!("Where it did better, p is the chance of that by luck ({test}). "),
+    };
     let first = &summary.models[0].scores;
     let mut legend = format!(
         "R² oos is the share of the benchmark's squared error that a model removed, out of sample; below 0 \
-         it did worse. Where it did better, p is the chance of that by luck ({test}). Hits are directions called right; \
+         it did worse. {luck}Hits are directions called right; \
          always calling the commoner one gets {}. Covered is the share of outcomes inside the {} interval.",
         percent(first.majority_hits as f64 / first.n as f64, 0),
         interval(summary)
@@ -126,4 +130,28 @@ pub fn luck_legend(summary: &Summary) -> String {
     format!(
         "{source}. The adjusted p allows for trying every model here; skill needs it at 0.05 or less."
     )
+}
+
+/// The sweep, if there was one and it had cells to rank.
+pub fn search(summary: &Summary) -> Option<&Swept> {
+    summary.sweep.as_ref().filter(|swept| !swept.searches.is_empty())
+}
+
+/// What a sweep tried.
+pub fn tried(swept: &Swept) -> String {
+    let names: Vec<&str> = swept.parameters.iter().map(|it| it.name.as_str()).collect();
+    let cells = count(swept.cells, "cell");
+    format!("Tried {cells} ({}) over {}.", swept.design.name(), names.join(", "))
+}
+
+/// How to read a table of at most `shown` searches.
+pub fn search_legend(swept: &Swept, shown: usize) -> String {
+    let mut legend = String::from(
+        "Cells with the same target are ranked on the forecasts that all of them made. Picking the best is \
+         hindsight; as you go is the R² oos of following, at each origin, the cell that had erred least by then.",
+    );
+    if swept.searches.len() > shown {
+        legend += &format!(" These are the best {shown} of {}.", grouped(swept.searches.len()));
+    }
+    legend
 }

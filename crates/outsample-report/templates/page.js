@@ -68,8 +68,10 @@ function draw(chart) {
   delete layout.title;
   layout.margin.t = 16;
   layout.width = width;
-  if (layout.xaxis.type === "date") layout.xaxis.nticks = Math.max(3, Math.floor(width / 100));
+  if (layout.xaxis.type === "date") layout.xaxis.nticks = Math.max(4, Math.floor(width / 100));
   shortenTicks(layout.yaxis, width);
+  // Figures in a heat map's squares would be too small to read.
+  for (const trace of data) if (trace.z && width / trace.z[0].length < 45) delete trace.texttemplate;
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
   return Plotly.newPlot(chart, data, layout, { displayModeBar: false, showTips: false });
 }

@@ -13,8 +13,7 @@ use outsample_report::text::{self, interval, label};
 
 pub(crate) fn summary(summary: &Summary) -> String {
     // The best cell's own p-values would not allow for the search, so a sweep leaves them out.
-    let is_search = summary.sweep.as_ref().is_some_and(|swept| !swept.searches.is_empty());
-    let sections: &[fn(&Summary) -> String] = match is_search {
+    let sections: &[fn(&Summary) -> String] = match text::search(summary).is_some() {
         true => &[sweep::question, sweep::searches, sweep::effects, live],
         false => &[
             question,

@@ -1,7 +1,8 @@
 //! The best cells, what choosing among them was worth, and which parameters mattered.
 
+use outsample::grouped;
 use outsample::summary::{Effect, Level, Parameter, Search, Summary};
-use outsample::{count, grouped};
+use outsample_report::text;
 
 use super::format::{paragraph, percent, signed, table};
 
@@ -10,17 +11,10 @@ const SHOWN: usize = 12;
 
 pub(super) fn question(summary: &Summary) -> String {
     let Some(swept) = &summary.sweep else { return String::new() };
-    let names: Vec<&str> = swept.parameters.iter().map(|it| it.name.as_str()).collect();
-    let tried = format!(
-        "Tried {} ({}) over {}.",
-        count(swept.cells, "cell"),
-        swept.design.name(),
-        names.join(", ")
-    );
     paragraph(
         "",
         &format!("Could {} have been forecast with any of these settings?", summary.target.formula),
-    ) + &paragraph("", &tried)
+    ) + &paragraph("", &text::tried(swept))
         + "\n"
         + &paragraph("", &summary.answer)
 }
@@ -40,13 +34,7 @@ pub(super) fn searches(summary: &Summary) -> String {
         ]
     };
     let header = ["model", "best cell", "of", "forecasts", "R² oos", "as you go", "switches"];
-    let mut legend = String::from(
-        "Cells with the same target are ranked on the forecasts that all of them made. Picking the best is \
-         hindsight; as you go is the R² oos of following, at each origin, the cell that had erred least by then.",
-    );
-    if swept.searches.len() > SHOWN {
-        legend += &format!(" These are the best {SHOWN} of {}.", grouped(swept.searches.len()));
-    }
+    let mut legend = text::search_legend(swept, SHOWN);
     if swept.placebo.is_none() && swept.searches[0].r2_oos > 0.0 {
         legend += " Add --placebos 999 to test the whole search against luck.";
     }

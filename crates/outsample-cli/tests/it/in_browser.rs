@@ -175,6 +175,29 @@ fn a_panels_entities_can_be_sorted_sought_drawn_and_saved() {
     assert_eq!(browser.incidents, Vec::<Value>::new());
 }
 
+#[test]
+#[ignore = "needs chromium"]
+fn a_sweep_shows_its_cells_and_the_best_beside_choosing_as_you_go() {
+    let folder = Folder::with_demo();
+    let (mut browser, summary) = open(&folder, &["sweep", "momentum.toml", "--placebos", "9"]);
+    let charts = drawn_charts(&mut browser);
+    assert!(charts.starts_with("choosing search_placebos cells effect gain"), "{charts}");
+    let searches = json!({"models": summary["sweep"]["searches"]});
+    for (header, pointer) in
+        [("R² oos, with hindsight", "/r2_oos"), ("as you go", "/as_you_go/r2_oos")]
+    {
+        assert_shows(&column(&mut browser, "searches", header), &searches, pointer);
+    }
+    let outlined = browser.run(
+        "const { data: [{ z, text }], layout: { shapes: [box] } } = document.querySelector('[data-name^=cells]');
+        return [z, text].map((squares) => squares[box.y0 + 0.5][box.x0 + 0.5]);",
+    );
+    let search = &searches["models"][0];
+    assert!((outlined[0].as_f64().unwrap() - search["r2_oos"].as_f64().unwrap()).abs() < 1e-6);
+    let [back, window] = ["back", "backtest.window"].map(|name| &search["best"][name]);
+    assert_eq!(outlined[1], format!("back = {back}, backtest.window = {window}"));
+}
+
 const HOSTILE: [&str; 3] = [
     "</script><img src=x onerror=alert(1)>",
     "<a href='x'>a</a><b>b</b><br>&lt;",
@@ -198,7 +221,7 @@ fn chart_texts(browser: &mut Browser) -> Value {
                 found.hovers += texts('.hoverlayer text', chart);
                 found.elements += all('a, tspan[style*=bold]', chart).length;
             }}
-            found.labels += texts('.ytick text, .ytitle', chart);
+            found.labels += texts('.xtick text, .ytick text', chart);
             found.legends += texts('.names button', chart.parentNode);
         }});
         found.elements += all('img, main a, td b, h1 b, p b').length;
@@ -236,10 +259,20 @@ fn hostile_names_show_as_text_in_tables_labels_and_hover_boxes() {
     folder.write("one.toml", study("path = 'one.csv'"));
     folder.write("panel.toml", study("path = 'panel.csv', entity = 'id', group = 'kind'"));
 
-    for (study, table, header) in
-        [("one.toml", "regression", "term"), ("panel.toml", "entities", "entity")]
-    {
-        let (mut browser, _) = open(&folder, &["audit", study, "--placebos", "19"]);
+    let swept = format!(
+        "parameters.x = \"{first}\"\nsweep.values = {{ x = {}, backtest.window = [30, 40] }}",
+        json!(HOSTILE)
+    );
+    let sweep =
+        format!("{swept}\n{}", study("path = 'one.csv'").replace(&features.to_string(), "['x']"));
+    folder.write("sweep.toml", sweep);
+
+    for (command, study, table, header) in [
+        ("audit", "one.toml", "regression", "term"),
+        ("audit", "panel.toml", "entities", "entity"),
+        ("sweep", "sweep.toml", "searches", "model"),
+    ] {
+        let (mut browser, _) = open(&folder, &[command, study, "--placebos", "19"]);
         assert_eq!(column(&mut browser, "models", "model"), HOSTILE);
         let (cells, texts) = (column(&mut browser, table, header), chart_texts(&mut browser));
         assert!(browser.run("return document.title").as_str().unwrap().contains(first));

@@ -18,8 +18,6 @@ const LINE: usize = 40;
 
 pub(crate) struct Entities {
     seen: usize,
-    /// The models that decide which entities are extreme.
-    honest: Vec<usize>,
     kept: Vec<Entity>,
     /// For each model, how many of all the entities fell in each bin.
     pub(crate) histograms: Vec<[usize; BINS]>,
@@ -44,17 +42,14 @@ pub(crate) struct Entity {
 impl Entities {
     pub(super) fn new(plan: &Plan) -> Self {
         let models = plan.model_names().len();
-        Entities {
-            seen: 0,
-            honest: (0..models).filter(|&model| !plan.looks_ahead(model)).collect(),
-            kept: Vec::new(),
-            histograms: vec![[0; BINS]; models],
-        }
+        Entities { seen: 0, kept: Vec::new(), histograms: vec![[0; BINS]; models] }
     }
 
     pub(super) fn add(&mut self, plan: &Plan, results: &[EntityResult]) {
         let (first, models) = (self.seen, self.histograms.len());
-        let entity = |(at, result)| Entity::new(plan, result, first + at, &self.honest);
+        // These decide which entities are extreme.
+        let honest: Vec<usize> = (0..models).filter(|&model| !plan.looks_ahead(model)).collect();
+        let entity = |(at, result)| Entity::new(plan, result, first + at, &honest);
         for entity in results.par_iter().enumerate().map(entity).collect::<Vec<_>>() {
             for (counts, [r2, _]) in self.histograms.iter_mut().zip(&entity.scores) {
                 // A bin holds its upper edge, so that a tie with the benchmark is no win.

@@ -36,7 +36,7 @@ pub(crate) struct Book {
 }
 
 impl Recorder {
-    /// A recorder for one run of `plan`.
+    /// A recorder for one run or audit of `plan`, or for a sweep that has it as a cell.
     pub fn new(plan: &Plan) -> Self {
         Recorder {
             is_panel: plan.is_panel(),

@@ -3,7 +3,7 @@
 use outsample::summary::{Live, Model};
 use outsample::{count, grouped};
 
-use super::{Results, share};
+use super::{Results, share, sweep};
 use crate::page::{Card, Part, Prose};
 use crate::table::{Cell, Table};
 use crate::text::{self, fixed, number, p_value, percent, signed};
@@ -12,24 +12,39 @@ pub(super) fn question(results: &Results<'_>) -> String {
     let target = &results.summary.target;
     let (subject, ahead) =
         (target.subject.replace('`', ""), text::rows(results.summary, &target.steps));
+    if text::search(results.summary).is_some() {
+        let what = if results.is_level() {
+            String::new()
+        } else {
+            format!("the {} of ", results.return_kind())
+        };
+        return format!("Could any of these settings have forecast {what}`{subject}`?");
+    }
     if results.is_level() {
         return format!("Could `{subject}` have been forecast, {ahead} ahead?");
     }
     let next = if target.steps == [1] { ahead.trim_start_matches("1 ") } else { &ahead };
-    format!("Could the {} of `{subject}` over the next {next} have been forecast?", results.return_kind())
+    format!(
+        "Could the {} of `{subject}` over the next {next} have been forecast?",
+        results.return_kind()
+    )
 }
 
 pub(super) fn parts(results: &Results<'_>) -> Vec<Part> {
     let (summary, (_, best)) = (results.summary, results.best());
     let mut parts = vec![answer(&summary.answer)];
+    if let Some(swept) = text::search(summary) {
+        parts.extend(sweep::headline(results, swept));
+        return parts;
+    }
+    if let Some(swept) = &summary.sweep {
+        let note = " None could be ranked, so this page shows the first that ran.";
+        parts.push(Part::text(&(text::tried(swept) + note)));
+    }
     if best.out_of_sample && !summary.target.partly_known {
         parts.push(Part::Cards(cards(results, best)));
     }
-    let mut legend = text::legend(summary);
-    if summary.models.len() > results.ranked.len() {
-        legend += &format!(" The charts show the best {} models.", results.ranked.len());
-    }
-    parts.extend([Part::Table(scores(results)), Part::legend(&legend)]);
+    parts.extend(scores(results));
     parts
 }
 
@@ -80,14 +95,18 @@ fn cards(results: &Results<'_>, best: &Model) -> Vec<Card> {
         percent(share(scores.hits, scores.n), 1),
         format!("always calling the commoner one gets {commoner}"),
     ));
-    cards.extend(best.live.first().map(|live| {
-        let mut detail = format!("for {}", live.date);
-        if !live.lower.is_nan() {
-            detail += &format!("; {} interval {}", text::interval(summary), bounds(results, live));
-        }
-        Card::new("Live forecast", results.value(live.forecast), detail)
-    }));
+    cards.extend(live_card(results, best));
     cards
+}
+
+pub(super) fn live_card(results: &Results<'_>, model: &Model) -> Option<Card> {
+    let live = model.live.first()?;
+    let mut detail = format!("for {}", live.date);
+    if !live.lower.is_nan() {
+        let interval = text::interval(results.summary);
+        detail += &format!("; {interval} interval {}", bounds(results, live));
+    }
+    Some(Card::new("Live forecast", results.value(live.forecast), detail))
 }
 
 fn bounds(results: &Results<'_>, live: &Live) -> String {
@@ -97,14 +116,18 @@ fn bounds(results: &Results<'_>, live: &Live) -> String {
     }
 }
 
-fn scores(results: &Results<'_>) -> Table {
+pub(super) fn scores(results: &Results<'_>) -> [Part; 2] {
     let models = &results.summary.models;
     let scores = || models.iter().map(|model| &model.scores);
     let p = |model: &Model| if model.scores.r2_oos > 0.0 { model.p() } else { f64::NAN };
     let mut table = Table { is_sortable: true, ..Table::new("models", "") }
         .column("model", 0..models.len(), |at| results.name(at))
-        .column("R² oos", scores(), |it| Cell::score(it.r2_oos, 4))
-        .column("p", models, |model| Cell::figure(p(model), p_value))
+        .column("R² oos", scores(), |it| Cell::score(it.r2_oos, 4));
+    // The best cell's own p-values would not allow for the search.
+    if text::search(results.summary).is_none() {
+        table = table.column("p", models, |model| Cell::figure(p(model), p_value));
+    }
+    table = table
         .column("hits", scores(), |it| {
             // A level's direction is judged against the benchmark, which therefore calls none.
             if results.is_level() && it.r2_oos == 0.0 {
@@ -128,7 +151,11 @@ fn scores(results: &Results<'_>) -> Table {
             Cell::figure(r2, |it| fixed(it, 3)).in_sample()
         });
     }
-    table
+    let mut legend = text::legend(results.summary);
+    if models.len() > results.ranked.len() {
+        legend += &format!(" The charts show the best {} models.", results.ranked.len());
+    }
+    [Part::Table(table), Part::legend(&legend)]
 }
 
 pub(super) fn live(results: &Results<'_>) -> Option<Table> {

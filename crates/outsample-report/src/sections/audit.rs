@@ -4,11 +4,12 @@ use outsample::summary::{LuckMethod, Model, ModelAudit, Noise, Placebo, Verdict}
 use outsample::{count, grouped};
 use serde_json::json;
 
+use super::chance::Chance;
 use super::{Results, answer, models, share};
-use crate::chart::{Chart, Format, GREY, INK, PALE, colour, numbers, plain};
+use crate::chart::{Chart, Format, GREY, INK, colour, numbers, plain};
 use crate::page::Part;
 use crate::table::{Cell, Table};
-use crate::text::{self, p_value, percent, signed};
+use crate::text::{self, p_value, percent};
 
 pub(super) fn parts(results: &Results<'_>) -> Vec<Part> {
     if results.summary.audit.is_none() {
@@ -53,7 +54,9 @@ fn verdicts(results: &Results<'_>) -> Table {
 fn pane(results: &Results<'_>, at: usize, audit: &ModelAudit) -> Vec<Part> {
     let model = &results.summary.models[at];
     let title = "The real result against chance";
-    let chance = chance(models::chart(model, "placebos", title, 280), &audit.placebo, colour(at));
+    let Placebo { method, closest_baseline: rival, score: real, ref scores, .. } = audit.placebo;
+    let chance = Chance { method, rival, real, scores }
+        .draw(models::chart(model, "placebos", title, 280), colour(at));
     let mut parts = Vec::new();
     // The top of the page has the best model's verdict.
     if audit.verdict_text != results.summary.answer {
@@ -66,49 +69,6 @@ fn pane(results: &Results<'_>, at: usize, audit: &ModelAudit) -> Vec<Part> {
         parts.extend([Part::Table(terms(model, &audit.noise)), Part::legend(legend)]);
     }
     parts
-}
-
-/// The draws' scores as a histogram, with the real score marked.
-pub(super) fn chance(chart: Chart, placebo: &Placebo, colour: &str) -> Option<Chart> {
-    let (real, mut scores) = (placebo.score, placebo.scores.clone());
-    scores.retain(|score| score.is_finite());
-    scores.sort_by(f64::total_cmp);
-    // A few disasters would squeeze the rest into one bar.
-    let (low, high) = (*scores.get(scores.len() / 50)?, *scores.last()?);
-    let width = (high - low) / (scores.len() as f64).sqrt().clamp(5.0, 40.0);
-    if !(width > 0.0 && real.is_finite()) {
-        return None;
-    }
-    // An edge lies on the real score, so that no bar is on both sides of it.
-    let bin = |score: &f64| ((score.max(low) - real) / width).floor();
-    let bars: Vec<_> = scores.chunk_by(|a, b| bin(a) == bin(b)).collect();
-    let (draws, axis) = match placebo.method {
-        LuckMethod::Placebos => ("histories that cannot be forecast", "R² oos".into()),
-        LuckMethod::ResampledLosses => {
-            let rival = placebo.closest_baseline.unwrap_or("the benchmark");
-            ("resamples with the gain taken out", format!("t-score of the gain over {rival}"))
-        }
-    };
-    let as_well = scores.len() - scores.partition_point(|&score| score < real);
-    let tail =
-        if bin(&low) * width + real > scores[0] { " The first bar holds the worst." } else { "" };
-    let mut chart = chart
-        .caption(format!(
-            "{} of {} {draws} did as well.{tail}",
-            grouped(as_well),
-            grouped(scores.len())
-        ))
-        .x(&axis, Format::Number)
-        .y("draws", Format::Number)
-        .layout(json!({"xaxis": {"showgrid": false}, "showlegend": false}))
-        .mark(real, &format!("real: {}", signed(real, 4)), real > f64::midpoint(low, high), colour);
-    let middles: Vec<f64> = bars.iter().map(|bar| real + (bin(&bar[0]) + 0.5) * width).collect();
-    chart.add(json!({
-        "type": "bar", "x": numbers(&middles), "y": Vec::from_iter(bars.iter().map(|bar| bar.len())),
-        "width": 0.9 * width, "hovertemplate": "%{y} near %{x}<extra></extra>",
-        "marker": {"color": Vec::from_iter(middles.iter().map(|&it| if it > real { INK } else { PALE }))},
-    }));
-    Some(chart)
 }
 
 fn noise(model: &Model, columns: &[Noise]) -> Option<Chart> {

@@ -2,13 +2,16 @@
 
 mod answer;
 mod audit;
+mod chance;
 mod direction;
 mod forecasts;
 mod method;
 mod models;
 mod panel;
+mod parameters;
 mod steps;
 mod strategies;
+mod sweep;
 mod terms;
 mod twins;
 
@@ -29,6 +32,8 @@ type Layout = fn(&Results<'_>) -> Vec<Part>;
 
 const SECTIONS: &[(&str, Layout)] = &[
     ("Answer", answer::parts),
+    ("Parameters", parameters::parts),
+    ("Best cell", sweep::best_cell),
     ("Skill or luck", audit::parts),
     ("Timing", twins::parts),
     ("Forecasts", forecasts::parts),
@@ -47,9 +52,15 @@ pub(crate) fn page(summary: &Summary, recorder: &Recorder) -> Page {
     let sections = sections.map(|(title, parts)| Section { title, parts: parts(&results) });
     Page {
         version: summary.outsample,
-        command: if summary.audit.is_some() { "audit" } else { "run" },
+        command: match (&summary.sweep, &summary.audit) {
+            (Some(_), _) => "sweep",
+            (None, Some(_)) => "audit",
+            (None, None) => "run",
+        },
         question: Prose::new(&answer::question(&results)),
-        sample: Prose::new(&text::sample(summary)),
+        sample: Prose::new(
+            &text::search(summary).map_or_else(|| text::sample(summary), text::tried),
+        ),
         sections: sections.filter(|section| !section.parts.is_empty()).collect(),
     }
 }
@@ -67,10 +78,12 @@ impl<'a> Results<'a> {
         let mut ranked: Vec<usize> = (0..summary.models.len()).collect();
         let rank = |at: usize| {
             let (model, r2) = (&summary.models[at], summary.models[at].scores.r2_oos);
+            let won_search =
+                text::search(summary).is_some_and(|it| it.searches[0].model == model.name);
             let has_skill =
                 model.audit.as_ref().is_some_and(|it| it.verdict == Some(Verdict::Skill));
             // A model that is the benchmark scores exactly 0, and is no contender.
-            ((model.out_of_sample, r2.abs() > 0.0, has_skill), r2)
+            ((won_search, model.out_of_sample, r2.abs() > 0.0, has_skill), r2)
         };
         ranked.sort_by(|&a, &b| rank(b).0.cmp(&rank(a).0).then(rank(b).1.total_cmp(&rank(a).1)));
         ranked.truncate(MOST_DRAWN);
@@ -79,6 +92,10 @@ impl<'a> Results<'a> {
 
     fn best(&self) -> (usize, &'a Model) {
         (self.ranked[0], &self.summary.models[self.ranked[0]])
+    }
+
+    fn place(&self, name: &str) -> Option<usize> {
+        self.summary.models.iter().position(|model| model.name == name)
     }
 
     /// The models that are drawn, in the study's order.
@@ -125,7 +142,9 @@ impl<'a> Results<'a> {
     fn unit(&self, horizon: usize) -> String {
         match self.is_level() {
             true => self.summary.target.subject.clone(),
-            false => format!("{} over {}", self.return_kind(), text::rows(self.summary, &[horizon])),
+            false => {
+                format!("{} over {}", self.return_kind(), text::rows(self.summary, &[horizon]))
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use outsample::summary::{Measures, Strategies, Trading};
 use serde_json::json;
 
 use super::Results;
-use crate::chart::{Chart, Format, INK, numbers, plain};
+use crate::chart::{Chart, Format, INK, numbers, plain, readable_scale};
 use crate::page::Part;
 use crate::record::{Book, Line};
 use crate::table::{Cell, Table};
@@ -156,7 +156,7 @@ fn correlation(results: &Results<'_>, strategies: &Strategies, trading: &Trading
             .named("yaxis", labels());
     chart.add(json!({
         "type": "heatmap", "z": Vec::from_iter(shown.iter().map(row)), "zmin": -1, "zmax": 1,
-        "colorscale": [[0, "#f0a860"], [0.5, "#f5f7fa"], [1, "#6fb0da"]], "textfont": {"color": INK},
+        "colorscale": readable_scale(), "textfont": {"color": INK},
         "showscale": shown.len() > 10, "xgap": 2, "ygap": 2,
         "texttemplate": if shown.len() > 10 { "" } else { "%{z:.2f}" }, "hoverongaps": false,
         "text": Vec::from_iter(labels().map(pairs)), "hovertemplate": "%{text}: %{z:.2f}<extra></extra>",

@@ -40,7 +40,8 @@ pub(super) fn parts(results: &Results<'_>) -> Vec<Part> {
         let hits = pairs(results, check, ("_hits", "directions right", Format::Percent), |it| {
             [it.own_hits, it.hits].map(|hits| share(hits, it.n))
         });
-        let hits = hits.map(|it| it.caption("The dashed line is a coin's 50%.").rule("x", 0.5, "dash"));
+        let hits =
+            hits.map(|it| it.caption("The dashed line is a coin's 50%.").rule("x", 0.5, "dash"));
         Part::row([r2.map(|it| it.caption(check.caption).rule("x", 0.0, "solid")), hits])
     };
     let collapses = text::audited(results.summary).filter_map(|(model, audit)| {
