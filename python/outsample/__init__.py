@@ -22,10 +22,10 @@ from ._models import (
     SeasonalNaive,
 )
 from ._native import VERSION
-from ._result import Result
+from ._result import Report, Result
 from ._rolling import RollingFit, rolling_moments, rolling_ols
 from ._sections import Backtest, Calendar, Data, Score, Strategy, Sweep
-from ._study import Study
+from ._study import Options, Study
 
 __version__ = VERSION
 
@@ -46,7 +46,9 @@ __all__ = [
     "Mean",
     "Model",
     "Naive",
+    "Options",
     "OutsampleError",
+    "Report",
     "Result",
     "Ridge",
     "RollingFit",

@@ -3,6 +3,7 @@
 import dataclasses
 import datetime
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
 from typing import Any
 
 from . import _native
@@ -27,6 +28,7 @@ def backtest(
     series: Mapping[str, str] | None = None,
     parameters: Mapping[str, float | str] | None = None,
     outputs: Sequence[str] | None = None,
+    executor: Executor | None = None,
     threads: int | None = None,
     progress: bool | Watcher | None = None,
     **keys: Any,
@@ -46,7 +48,7 @@ def backtest(
     study = Study(data, target, models, series=series, parameters=parameters)
     given = {"window": window, "test": test, **keys}
     study = study.with_values({_DOTTED.get(key, key): value for key, value in given.items()})
-    return study.run(outputs=outputs, threads=threads, progress=progress)
+    return study.run(outputs=outputs, executor=executor, threads=threads, progress=progress)
 
 
 def _with_features(model: Any, features: Sequence[str] | None) -> Any:

@@ -2,15 +2,22 @@
 
 import html
 import json
+import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from . import _frames, _native
 from ._columns import Column, Flavour
 from ._errors import StudyError
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+T = TypeVar("T")
 
 
 class _Copy:
@@ -20,6 +27,10 @@ class _Copy:
         self._summary: str = outcome.summary_json()
         self._text: str = outcome.text()
         self._tables: dict[str, Any] = {name: outcome.table(name) for name in outcome.table_names()}
+        self._charts: list[tuple[str, str]] | None = outcome.charts()
+        page: str | None = outcome.html()
+        # The script takes megabytes, and comes with the package.
+        self._page: list[str] | None = page.split(_native.plotly_script()) if page else None
 
     def summary_json(self) -> str:
         return self._summary
@@ -32,6 +43,25 @@ class _Copy:
 
     def table(self, name: str) -> Any:
         return [(*head, values.copy(), texts) for *head, values, texts in self._tables[name]]
+
+    def charts(self) -> list[tuple[str, str]] | None:
+        return self._charts
+
+    def html(self) -> str | None:
+        return _native.plotly_script().join(self._page) if self._page else None
+
+
+class Report:
+    """The page of `Result.to_html`, as a notebook shows it."""
+
+    def __init__(self, page: str) -> None:
+        self._page = page
+
+    def _repr_html_(self) -> str:
+        frame = (
+            'sandbox="allow-scripts allow-downloads" style="width: 100%; height: 80vh; border: 0"'
+        )
+        return f'<iframe {frame} srcdoc="{html.escape(self._page)}"></iframe>'
 
 
 class Result:
@@ -117,11 +147,54 @@ class Result:
         """In a panel, each entity's scores."""
         return self.table("entities")
 
+    @property
+    def cells(self) -> Any:
+        """After a sweep, each cell's parameters and scores. The other tables are the best cell's."""
+        return self.table("sweep")
+
+    def to_html(self, path: str | os.PathLike[str] | None = None) -> str | None:
+        """Writes the report, one page that works offline, to `path`. With none, returns it."""
+        page = _drawn(self._outcome.html())
+        if path is None:
+            return page
+        Path(path).expanduser().write_bytes(page.encode())
+        return None
+
+    @property
+    def report(self) -> Report:
+        """The whole report, for a notebook to show. It adds about 5 MB to the notebook."""
+        return Report(_drawn(self._outcome.html()))
+
+    @property
+    def charts(self) -> list[str]:
+        """The names that `chart` takes, in the report's order."""
+        return list(self._charts)
+
+    @cached_property
+    def _charts(self) -> dict[str, str]:
+        return dict(_drawn(self._outcome.charts()))
+
+    def chart(self, name: str) -> "Figure":
+        """A chart as a plotly figure. `scatter` stands for the first `scatter:MODEL`, the best's."""
+        from plotly.graph_objects import Figure
+
+        found = [it for it in self._charts if it == name or it.startswith(f"{name}:")]
+        if not found:
+            raise StudyError(f"there is no chart `{name}`\n  help: choose from {self.charts}")
+        figure = json.loads(self._charts[name if name in found else found[0]])
+        return Figure(figure["data"], figure["layout"] | {"template": "none"})
+
     def __repr__(self) -> str:
         return "\n".join([self._outcome.text().rstrip(), *(f"note: {it}" for it in self.notes)])
 
     def _repr_html_(self) -> str:
         return f'<pre style="line-height: 1.3">{html.escape(repr(self))}</pre>'
+
+
+def _drawn(part: T | None) -> T:
+    if part is None:
+        raise StudyError("the report needs tables that were not kept\n  help: leave out `outputs`")
+    return part
 
 
 def _single_values(fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

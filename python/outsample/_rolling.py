@@ -1,6 +1,5 @@
 """Rolling statistics on arrays. Row t of a result depends only on the rows up to t."""
 
-import operator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._columns import packed
-from ._errors import DataError, StudyError
+from ._errors import DataError
+from ._values import whole_number
 
 Floats = NDArray[np.float64]
 
@@ -96,7 +96,5 @@ def _check_alignment(y: Any, X: Any) -> None:
 
 
 def _window(window: Any, least: int, rows: int) -> int:
-    if isinstance(window, bool) or not hasattr(window, "__index__") or window < least:
-        raise StudyError(f"`window` must be a whole number, {least} or more, not {window!r}")
     # Any window longer than the data gives the same: nothing.
-    return min(operator.index(window), rows + least)
+    return min(whole_number(window, "window", least), rows + least)

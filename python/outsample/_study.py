@@ -3,19 +3,36 @@
 import copy
 import os
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypedDict, Unpack
 
 from . import _frames, _native
 from ._columns import Flavour
 from ._errors import StudyError
 from ._estimators import Trainer
+from ._executors import Dispatcher
 from ._models import Estimator, Model, Regressor
 from ._progress import Watcher, watching
 from ._result import Result
 from ._sections import Backtest, Calendar, Data, Score, Strategy, Sweep
-from ._values import plain, settings
+from ._tasks import Inputs, Means
+from ._values import plain, settings, whole_number
+
+
+class Options(TypedDict, total=False):
+    """The keywords that `Study.run`, `Study.audit` and `Study.sweep` share."""
+
+    outputs: Sequence[str] | None
+    """The tables to keep, such as `["forecasts"]`; by default, all."""
+    executor: Executor | None
+    """Where to share out entities, placebos or cells, such as Dask's `client.get_executor()`."""
+    threads: int | None
+    """By default one for each core, and one for each of an executor's jobs."""
+    progress: bool | Watcher | None
+    """Whether to draw a bar, or a function to call with the share that is done."""
 
 
 class Study:
@@ -131,29 +148,50 @@ class Study:
         study._frames = [None if _is_path(source) else source for source in sources]
         return study
 
-    def run(
+    def run(self, **options: Unpack[Options]) -> Result:
+        """Backtests and scores every model, and forecasts from the latest row.
+
+        The options are `outputs`, `executor`, `threads` and `progress`: see `Options`.
+        """
+        return self._do("Backtesting", _native.run, **options)
+
+    def audit(self, placebos: int | None = None, **options: Unpack[Options]) -> Result:
+        """Does what `run` does, then tests each model against luck and gives it a verdict.
+
+        `placebos` is 999 by default, or 99 where a learner or an estimator must be refitted.
+        """
+        return self._do("Auditing", _native.audit, _count(placebos, "placebos"), **options)
+
+    def sweep(self, placebos: int | None = None, **options: Unpack[Options]) -> Result:
+        """Scores every cell of the study's `Sweep`, and runs the best one.
+
+        The result's `cells` hold the scores. `placebos` tests the whole search against luck.
+        """
+        return self._do("Sweeping", _native.sweep, _count(placebos, "placebos"), **options)
+
+    def _do(
         self,
-        *,
+        label: str,
+        task: Callable[..., _native.Outcome],
+        *arguments: Any,
         outputs: Sequence[str] | None = None,
+        executor: Executor | None = None,
         threads: int | None = None,
         progress: bool | Watcher | None = None,
     ) -> Result:
-        """Backtests and scores every model, and forecasts from the latest row.
-
-        `outputs` names the tables to keep, such as `["forecasts"]`; by default, all. `progress` is
-        whether to draw a bar, or a function to call with the share that is done.
-        """
-        tables, flavour = self._read()
-        trainers = list(self._trainers.items())
-        names = None if outputs is None else listed(outputs)
-        with watching(progress, "Backtesting") as watcher:
-            outcome = _native.run(self._document, trainers, tables, names, threads, watcher)
-        return Result(outcome, flavour)
-
-    def _read(self) -> tuple[_native.Tables, Flavour]:
         frames = [None if it is None else _frames.take_apart(it) for it in self._frames]
         flavour = next((frame.flavour for frame in frames if frame), Flavour())
-        return _native.Tables.read(self._document, self._folder, frames), flavour
+        tables = _native.Tables.read(self._document, self._folder, frames)
+        inputs = Inputs(self._document, list(self._trainers.items()), tables)
+        names = None if outputs is None else listed(outputs)
+        with ExitStack() as stack:
+            means = Means(
+                _count(threads, "threads"), stack.enter_context(watching(progress, label))
+            )
+            if executor is not None:
+                dispatcher = stack.enter_context(closing(Dispatcher(executor, inputs, threads)))
+                means = means._replace(dispatch=dispatcher.results)
+            return Result(task(inputs, means, names, *arguments), flavour)
 
     def __repr__(self) -> str:
         return f"<outsample.Study\n{self.to_toml()}>"
@@ -162,6 +200,10 @@ class Study:
 def listed(items: Any) -> list[Any]:
     """The items of a list or tuple. Anything else counts as a list of one."""
     return list(items) if isinstance(items, list | tuple) else [items]
+
+
+def _count(value: Any, name: str) -> int | None:
+    return None if value is None else whole_number(value, name, 1)
 
 
 def _is_path(source: Any) -> bool:

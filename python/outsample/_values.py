@@ -2,7 +2,9 @@
 
 import dataclasses
 import datetime
+import operator
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -40,6 +42,13 @@ def plain(value: Any, key: str) -> Any:
         f"`{key}` cannot be a {type(value).__name__}\n"
         "  help: give text, a number, a date, or a list of these"
     )
+
+
+def whole_number(value: Any, name: str, least: int) -> int:
+    """`value` as an integer that the engine can hold. It checks the upper limits itself."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
+        raise StudyError(f"`{name}` must be a whole number, {least} or more, not {value!r}")
+    return min(operator.index(value), sys.maxsize)
 
 
 def settings(section: Any, leave_out: tuple[str, ...] = ()) -> dict[str, Any]:

@@ -53,6 +53,7 @@ def assert_same(one, other):
 
 def assert_same_as_files(result, folder):
     assert result.summary == json.loads((folder / "summary.json").read_text())
+    assert result.to_html() == (folder / "report.html").read_bytes().decode()
     assert sorted(result.tables) == sorted(path.stem for path in folder.glob("*.csv"))
     for name in result.tables:
         ours = result.table(name)

@@ -178,6 +178,8 @@ def test_studies_and_results_pickle(prices):
     again = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(result))))
     assert_same(again, result)
     assert again.scores.equals(result.scores) and repr(again) == repr(result)
+    assert again.to_html() == result.to_html() and again.charts == result.charts
+    assert len(pickle.dumps(result)) < len(result.to_html()) / 2
 
 
 def test_scores_are_the_summarys(prices):
@@ -206,3 +208,58 @@ def test_names_stay_text_in_a_notebook(prices):
 
 def test_no_result_depends_on_the_threads(panel):
     assert_same(*(backtest(panel, entity="ticker", threads=threads) for threads in (1, 3)))
+
+
+def test_an_audit_gives_what_the_command_line_gives(panel, tmp_path):
+    panel.to_csv(tmp_path / "panel.csv", index=False)
+    data = Data(tmp_path / "panel.csv", entity="ticker")
+    study = Study(data, TARGET, OLS(FEATURES), strategy=outsample.Strategy("sign(forecast)"))
+    study.to_toml(tmp_path / "study.toml")
+    assert command("audit", "study.toml", "--placebos", 19, cwd=tmp_path).returncode == 0
+    result = study.audit(19)
+    assert_same_as_files(result, tmp_path / "results" / "study")
+    assert result.scores["placebo.draws"][0] == 19
+    assert result.scores.verdict[0] == result.summary["models"][0]["verdict"]
+
+
+def test_a_sweep_gives_what_the_command_line_gives(prices, tmp_path):
+    prices.to_csv(tmp_path / "prices.csv")
+    sweep = outsample.Sweep({"back": [999, 2, 20], "asset": ["A", "B"]})
+    parameters = {"back": 1, "asset": "A"}
+    model = OLS(["returns(asset, back)"])
+    study = Study(tmp_path / "prices.csv", TARGET, model, sweep=sweep, parameters=parameters)
+    study.to_toml(tmp_path / "study.toml")
+    assert command("sweep", "study.toml", "--placebos", 19, cwd=tmp_path).returncode == 0
+    result = study.sweep(19)
+    assert_same_as_files(result, tmp_path / "results" / "study")
+    assert list(result.cells.error.notna()) == [True] * 2 + [False] * 4
+
+
+@pytest.mark.parametrize("placebos", [0, -1, 2.5, True, 10**30])
+def test_a_bad_number_of_placebos_is_named(placebos, prices):
+    with pytest.raises(StudyError, match="`placebos` must be"):
+        Study(prices, TARGET, OLS(FEATURES)).audit(placebos)
+
+
+def test_every_chart_is_a_plotly_figure(prices, panel):
+    sweep = {"sweep": {"values": {"backtest.window": [40, 60], "model.floor": [-1.0, 0.0]}}}
+    trading = {"strategy": outsample.Strategy("sign(forecast)")}
+    study = Study(prices, TARGET, [OLS(FEATURES), outsample.Ridge(FEATURES)], **trading)
+    steps = Study(Data(panel, entity="ticker", group="sector"), "future(A, 1..3)", OLS(["A"]))
+    for result in study.audit(19), study.with_values(sweep).sweep(19), steps.run():
+        assert len(result.charts) > 3
+        assert all(result.chart(name).data for name in result.charts)
+    result = study.run()
+    first = next(name for name in result.charts if name.startswith("scatter:"))
+    assert result.chart("scatter") == result.chart(first)
+    with pytest.raises(StudyError, match="no chart `pie`"):
+        result.chart("pie")
+
+
+def test_the_report_is_written_and_shown(prices, tmp_path):
+    result = backtest(prices, name='"><b>')
+    result.to_html(tmp_path / "report.html")
+    assert (tmp_path / "report.html").read_bytes().decode() == result.to_html()
+    assert result.report._repr_html_().count("<") == 2
+    with pytest.raises(StudyError, match="leave out `outputs`"):
+        backtest(prices, outputs=["forecasts"]).to_html()

@@ -28,7 +28,7 @@ struct Column<'a> {
 pub(crate) type Exported<'py> = (Vec<String>, &'static str, Bound<'py, PyAny>, Vec<String>);
 
 impl<'a> Columns<'a> {
-    pub(crate) fn new(columns: &[(&'a str, CellType)]) -> Self {
+    fn new(columns: &[(&'a str, CellType)]) -> Self {
         let column = |&(name, kind): &(&'a str, CellType)| Column {
             name,
             kind,
@@ -57,8 +57,30 @@ impl<'a> Columns<'a> {
         all
     }
 
+    /// Any cell may be NaN, for empty. Counts of which one is empty become numbers.
+    pub(crate) fn of_rows(columns: &'a [(String, CellType)], rows: &[Vec<Cell<'a>>]) -> Self {
+        let column = |(at, (name, kind)): (usize, &'a (String, CellType))| {
+            let has_numbers = rows.iter().any(|row| matches!(row[at], Cell::Number(_)));
+            (
+                &**name,
+                if *kind == CellType::Count && has_numbers { CellType::Number } else { *kind },
+            )
+        };
+        let mut all = Columns::new(&columns.iter().enumerate().map(column).collect::<Vec<_>>());
+        for (at, column) in all.0.iter_mut().enumerate() {
+            for row in rows {
+                column.push(match (column.kind, row[at]) {
+                    (CellType::Text, Cell::Number(_)) => Cell::Text(""),
+                    (CellType::Number, Cell::Count(count)) => Cell::Number(count as f64),
+                    (_, cell) => cell,
+                });
+            }
+        }
+        all
+    }
+
     #[inline]
-    pub(crate) fn push(&mut self, row: &[Cell<'a>]) {
+    fn push(&mut self, row: &[Cell<'a>]) {
         self.0.iter_mut().zip(row).for_each(|(column, &cell)| column.push(cell));
     }
 

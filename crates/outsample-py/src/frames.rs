@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use numpy::PyReadonlyArray1;
-use outsample::{Period, Source, Stamp, Table};
+use outsample::{Error, Period, Source, Stamp, Table};
 use outsample_io::{FrameColumn, FrameValues, read_frame, read_source};
 use pyo3::prelude::*;
 
@@ -83,6 +83,19 @@ pub(crate) struct Tables(pub(crate) Vec<Table>);
 
 #[pymethods]
 impl Tables {
+    /// Unpickles.
+    #[new]
+    fn new(py: Python<'_>, bytes: &[u8]) -> PyResult<Self> {
+        py.detach(|| postcard::from_bytes(bytes)).map(Tables).map_err(|fault| {
+            let error = Error::other(format!("cannot read the caller's data: {fault}"));
+            raise(error.mend("install the same build of outsample on every worker"))
+        })
+    }
+
+    fn __getnewargs__(&self, py: Python<'_>) -> (Vec<u8>,) {
+        (py.detach(|| postcard::to_allocvec(&self.0).expect("tables are plain data")),)
+    }
+
     /// Reads each source from its frame or, where it has none, from its path below `folder`.
     #[staticmethod]
     fn read(

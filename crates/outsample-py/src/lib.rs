@@ -3,10 +3,12 @@
 mod columns;
 mod errors;
 mod estimator;
+mod executor;
 mod frames;
 mod results;
 mod rolling;
 mod study;
+mod tasks;
 mod threads;
 
 use pyo3::prelude::*;
@@ -20,11 +22,13 @@ mod _native {
     #[pymodule_export]
     use crate::frames::Tables;
     #[pymodule_export]
-    use crate::results::{Outcome, run};
+    use crate::results::{Outcome, plotly_script};
     #[pymodule_export]
     use crate::rolling::{rolling_moments, rolling_ols};
     #[pymodule_export]
     use crate::study::{Document, model_kinds, study_keys};
+    #[pymodule_export]
+    use crate::tasks::{audit, perform, run, sweep};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

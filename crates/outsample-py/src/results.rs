@@ -1,22 +1,41 @@
-//! Runs a study, and holds its results until Python asks for them.
+//! Holds a study's results until Python asks for them.
 
-use std::num::NonZeroUsize;
-use std::sync::Arc;
+use std::sync::OnceLock;
 
-use outsample::{EntityResult, Error, Output, Plan, Result, Sink, Summary};
+use outsample::{EntityResult, Error, Output, Plan, Result, Sink, Summary, SweepTable};
+use outsample_report::{Recorder, Report};
 use pyo3::prelude::*;
 
 use crate::columns::{Columns, Exported};
 use crate::errors::raise;
-use crate::estimator::Estimator;
-use crate::frames::Tables;
-use crate::study::Document;
-use crate::threads::{detached, new_pool, shared_pool, watched};
+use crate::threads::detached;
 
 /// The sink that keeps every entity as the engine made it.
-struct Kept {
+pub(crate) struct Kept {
     outputs: Vec<Output>,
+    /// The plan that ran: in a sweep, the best cell's.
+    plan: Option<Plan>,
     entities: Vec<EntityResult>,
+}
+
+impl Kept {
+    /// Does `task`, keeping the outputs of these names, or all, as far as `plan` has them.
+    pub(crate) fn outcome(
+        plan: &Plan,
+        names: Option<Vec<String>>,
+        task: impl FnOnce(&mut Kept) -> Result<Summary>,
+    ) -> Result<Outcome> {
+        let mut outputs = match names {
+            Some(names) => names.iter().map(|name| output(name)).collect::<Result<_>>()?,
+            None => Output::ALL.to_vec(),
+        };
+        outputs.retain(|output| output.applies_to(plan));
+        let mut kept = Kept { outputs, plan: None, entities: Vec::new() };
+        let summary = task(&mut kept)?;
+        let Kept { outputs, plan, entities } = kept;
+        let plan = plan.expect("a run that succeeds has called its sink");
+        Ok(Outcome { plan, summary, outputs, entities, report: OnceLock::new() })
+    }
 }
 
 impl Sink for Kept {
@@ -24,7 +43,8 @@ impl Sink for Kept {
         self.outputs.contains(&output)
     }
 
-    fn receive(&mut self, _: &Plan, _: &[EntityResult]) -> Result<()> {
+    fn receive(&mut self, plan: &Plan, _: &[EntityResult]) -> Result<()> {
+        self.plan.get_or_insert_with(|| plan.clone());
         Ok(())
     }
 
@@ -33,10 +53,10 @@ impl Sink for Kept {
     }
 }
 
-fn output(name: &str) -> PyResult<Output> {
+fn output(name: &str) -> Result<Output> {
     Output::ALL.into_iter().find(|output| output.name() == name).ok_or_else(|| {
-        let error = Error::study(format!("there is no output `{name}`"));
-        raise(error.suggest(name, Output::ALL.map(Output::name)))
+        Error::study(format!("there is no output `{name}`"))
+            .suggest(name, Output::ALL.map(Output::name))
     })
 }
 
@@ -45,7 +65,38 @@ fn output(name: &str) -> PyResult<Output> {
 pub(crate) struct Outcome {
     plan: Plan,
     summary: Summary,
-    kept: Kept,
+    outputs: Vec<Output>,
+    entities: Vec<EntityResult>,
+    report: OnceLock<Option<Report>>,
+}
+
+impl Outcome {
+    fn sweep_tables(&self) -> impl Iterator<Item = SweepTable<'_>> {
+        let swept = self.summary.sweep.iter();
+        swept.flat_map(|it| [Some(it.scores_table()), it.terms_table()]).flatten()
+    }
+
+    /// None unless all that it draws was kept. Few callers want it, so it is drawn on demand.
+    fn report(&self, py: Python<'_>) -> PyResult<Option<&Report>> {
+        if let Some(report) = self.report.get() {
+            return Ok(report.as_ref());
+        }
+        let report = detached(py, || self.draw())?.map_err(raise)?;
+        Ok(self.report.get_or_init(|| report).as_ref())
+    }
+
+    fn draw(&self) -> Result<Option<Report>> {
+        let mut recorder = Recorder::new(&self.plan);
+        let is_drawn = |it: &&Output| it.applies_to(&self.plan) && recorder.wants(**it);
+        if !Output::ALL.iter().filter(is_drawn).all(|it| self.outputs.contains(it)) {
+            return Ok(None);
+        }
+        // A panel's portfolio, which has no steps, comes on its own.
+        for entities in self.entities.chunk_by(|_, next| next.steps().len() > 0) {
+            recorder.receive(&self.plan, entities)?;
+        }
+        Ok(Some(Report::new(&self.summary, &recorder)))
+    }
 }
 
 #[pymethods]
@@ -59,46 +110,37 @@ impl Outcome {
     }
 
     fn table_names(&self) -> Vec<&'static str> {
-        self.kept.outputs.iter().map(|output| output.name()).collect()
+        let outputs = self.outputs.iter().map(|output| output.name());
+        outputs.chain(self.sweep_tables().map(|table| table.name)).collect()
     }
 
     fn table<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Vec<Exported<'py>>> {
-        let output = output(name)?;
+        if let Some(table) = self.sweep_tables().find(|table| table.name == name) {
+            return Ok(py.detach(|| Columns::of_rows(&table.columns, &table.rows())).export(py));
+        }
+        let output = output(name).map_err(raise)?;
         let columns = detached(py, || {
-            let pieces: Vec<_> = output.pieces(&self.plan, &self.kept.entities).collect();
+            let pieces: Vec<_> = output.pieces(&self.plan, &self.entities).collect();
             Columns::of_pieces(output.columns(), &pieces)
         })?;
         Ok(columns.export(py))
     }
+
+    fn html(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        Ok(self.report(py)?.map(Report::html))
+    }
+
+    /// The JSON of each chart, by name.
+    fn charts(&self, py: Python<'_>) -> PyResult<Option<Vec<(&str, String)>>> {
+        Ok(self.report(py)?.map(|report| {
+            let names = report.chart_names().into_iter();
+            names.filter_map(|name| Some((name, report.chart(name)?.to_string()))).collect()
+        }))
+    }
 }
 
+/// The script that makes up most of every page.
 #[pyfunction]
-pub(crate) fn run(
-    py: Python<'_>,
-    study: &Document,
-    trainers: Vec<(String, Py<PyAny>)>,
-    tables: &Tables,
-    outputs: Option<Vec<String>>,
-    threads: Option<NonZeroUsize>,
-    watcher: Option<Py<PyAny>>,
-) -> PyResult<Outcome> {
-    let mut outputs = match outputs {
-        Some(names) => names.iter().map(|name| output(name)).collect::<PyResult<_>>()?,
-        None => Output::ALL.to_vec(),
-    };
-    // Threads that wait for Python would hold up whatever else Python starts meanwhile.
-    let is_plain = threads.is_none() && trainers.is_empty();
-    let pool = if is_plain { shared_pool(py) } else { new_pool(threads) }?;
-    let mut study = study.0.clone();
-    watched(py, &pool, watcher.as_ref(), |caller, progress| {
-        for (kind, trainer) in trainers {
-            let estimator = Estimator { trainer: Arc::new(trainer), caller: caller.clone() };
-            study.add_learner(&kind, Arc::new(estimator));
-        }
-        let plan = Plan::new(&study, &tables.0)?;
-        outputs.retain(|output| output.applies_to(&plan));
-        let mut kept = Kept { outputs, entities: Vec::new() };
-        let summary = outsample::run(&plan, &tables.0, &mut kept, progress)?;
-        Ok(Outcome { plan, summary, kept })
-    })
+pub(crate) fn plotly_script() -> &'static str {
+    outsample_report::PLOTLY
 }

@@ -31,6 +31,7 @@ pub mod text;
 
 use askama::Template;
 use outsample::Summary;
+pub use page::PLOTLY;
 use page::Page;
 pub use record::Recorder;
 

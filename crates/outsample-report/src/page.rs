@@ -6,7 +6,8 @@ use outsample::printable;
 use crate::chart::Chart;
 use crate::table::Table;
 
-const PLOTLY: &str = include_str!(concat!(env!("OUT_DIR"), "/plotly.js"));
+/// The charting script that every page holds.
+pub const PLOTLY: &str = include_str!(concat!(env!("OUT_DIR"), "/plotly.js"));
 const SCRIPT: &str = include_str!("../templates/page.js");
 const STYLE: &str = include_str!("../templates/page.css");
 

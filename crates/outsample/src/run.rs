@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use crate::backtest::{Extras, backtest};
+use crate::jobs::{self, Executor, Work};
 use crate::progress::Share;
 use crate::summary::Tally;
 use crate::timeline::Timeline;
-use crate::{EntityResult, Output, Plan, Progress, Result, Summary, Table, count, jobs};
+use crate::{EntityResult, Output, Plan, Progress, Result, Summary, Table, count};
 
 /// Receives each entity's results, in order, while a run goes on.
 pub trait Sink {
@@ -66,18 +67,30 @@ pub fn run(
     sink: &mut dyn Sink,
     progress: &Progress,
 ) -> Result<Summary> {
-    run_within(plan, tables, sink, progress.whole())
+    run_on(None, plan, tables, sink, progress)
+}
+
+/// [`run`], with a panel's entities shared out on `executor` if one is given.
+pub fn run_on(
+    executor: Option<&dyn Executor>,
+    plan: &Plan,
+    tables: &[Table],
+    sink: &mut dyn Sink,
+    progress: &Progress,
+) -> Result<Summary> {
+    run_within(executor, plan, tables, sink, progress.whole())
 }
 
 /// [`run`], as a part of some larger work.
 pub(crate) fn run_within(
+    executor: Option<&dyn Executor>,
     plan: &Plan,
     tables: &[Table],
     sink: &mut dyn Sink,
     share: Share<'_>,
 ) -> Result<Summary> {
     let timeline = Timeline::new(plan, tables)?;
-    let (tally, only) = run_entities(plan, &timeline, sink, share)?;
+    let (tally, only) = run_entities(executor, plan, &timeline, sink, share)?;
     let summary = tally.summary(plan, (tables, &timeline.notes), only.as_ref());
     sink.keep(only.into_iter().collect());
     Ok(summary)
@@ -85,6 +98,7 @@ pub(crate) fn run_within(
 
 /// The tally of a whole run, and the results of a study that is no panel.
 pub(crate) fn run_entities(
+    executor: Option<&dyn Executor>,
     plan: &Plan,
     timeline: &Timeline<'_>,
     sink: &mut dyn Sink,
@@ -103,12 +117,13 @@ pub(crate) fn run_entities(
     };
     let keeps = !plan.is_panel() || wants(&Output::ALL);
     let mut only = None;
-    let tally = tally_entities(plan, timeline, (extras, keeps), share, |mut results| {
-        sink.receive(plan, &results)?;
-        only = results.pop_if(|_| !plan.is_panel());
-        sink.keep(results);
-        Ok(())
-    })?;
+    let tally =
+        tally_entities_on(executor, plan, timeline, (extras, keeps), share, |mut results| {
+            sink.receive(plan, &results)?;
+            only = results.pop_if(|_| !plan.is_panel());
+            sink.keep(results);
+            Ok(())
+        })?;
     if plan.is_panel() && plan.strategy.is_some() {
         let whole = vec![portfolio(plan, &tally)];
         sink.receive(plan, &whole)?;
@@ -117,36 +132,58 @@ pub(crate) fn run_entities(
     Ok((tally, only))
 }
 
+/// Backtests a range of entities. `keeps` says whether their results are wanted beside the tally.
+pub(crate) fn backtest_entities(
+    (plan, timeline): (&Plan, &Timeline<'_>),
+    (extras, keeps): (Extras, bool),
+    entities: Range<usize>,
+    share: Share<'_>,
+) -> Result<(Tally, Vec<EntityResult>)> {
+    let (mut tally, mut results) = (Tally::new(plan), Vec::new());
+    // Threads would queue up to count each of many small entities as done.
+    let is_small = entities.len() > 1;
+    let each = share.part(usize::from(!is_small), timeline.entities());
+    for entity in entities.clone() {
+        let name = timeline.name(entity);
+        match timeline.frame(entity).and_then(|frame| backtest(plan, &frame, extras, each)) {
+            Ok(result) => {
+                tally.add(plan, &result);
+                results.extend(keeps.then_some(result));
+            }
+            Err(error) if !plan.is_panel() => return Err(error),
+            Err(error) if error.is_shortage() => tally.skip(name, error),
+            Err(error) => return Err(error.about(name)),
+        }
+    }
+    share.part(if is_small { entities.len() } else { 0 }, timeline.entities()).done()?;
+    Ok((tally, results))
+}
+
 /// Backtests every entity. Their results go to `take`, in order, if `keeps` says so.
 pub(crate) fn tally_entities(
+    plan: &Plan,
+    timeline: &Timeline<'_>,
+    wanted: (Extras, bool),
+    share: Share<'_>,
+    take: impl FnMut(Vec<EntityResult>) -> Result<()>,
+) -> Result<Tally> {
+    tally_entities_on(None, plan, timeline, wanted, share, take)
+}
+
+/// Workers plan the study as it was written, so a variant of the plan cannot go to an executor.
+fn tally_entities_on(
+    executor: Option<&dyn Executor>,
     plan: &Plan,
     timeline: &Timeline<'_>,
     (extras, keeps): (Extras, bool),
     share: Share<'_>,
     mut take: impl FnMut(Vec<EntityResult>) -> Result<()>,
 ) -> Result<Tally> {
-    let job = |entities: Range<usize>| {
-        let (mut tally, mut results) = (Tally::new(plan), Vec::new());
-        // Threads would queue up to count each of many small entities as done.
-        let is_small = entities.len() > 1;
-        let each = share.part(usize::from(!is_small), timeline.entities());
-        for entity in entities.clone() {
-            let name = timeline.name(entity);
-            match timeline.frame(entity).and_then(|frame| backtest(plan, &frame, extras, each)) {
-                Ok(result) => {
-                    tally.add(plan, &result);
-                    results.extend(keeps.then_some(result));
-                }
-                Err(error) if !plan.is_panel() => return Err(error),
-                Err(error) if error.is_shortage() => tally.skip(name, error),
-                Err(error) => return Err(error.about(name)),
-            }
-        }
-        share.part(if is_small { entities.len() } else { 0 }, timeline.entities()).done()?;
-        Ok((tally, results))
-    };
+    let elsewhere = executor.map(|it| (it, Work::Entities { extras, keeps }));
+    let job = |entities| backtest_entities((plan, timeline), (extras, keeps), entities, share);
     let mut tally = Tally::new(plan);
-    jobs::in_order((timeline.entities(), timeline.typical_rows()), job, |wave| {
+    let size = (timeline.entities(), timeline.typical_rows());
+    jobs::in_order(elsewhere, size, share, job, |wave| {
         let (parts, results): (Vec<Tally>, Vec<Vec<EntityResult>>) = wave.into_iter().unzip();
         parts.into_iter().for_each(|part| tally.merge(part));
         take(results.into_iter().flatten().collect())

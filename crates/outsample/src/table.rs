@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Error, Period, ReadOptions, Stamp};
 
 /// What a table's dates are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Dating {
     /// Days with no time, each stamped at its midnight.
     Days,
@@ -18,7 +20,7 @@ pub enum Dating {
 }
 
 /// A column of finite numbers, with NaN where a value is missing.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Column {
     /// The header.
     pub name: String,
@@ -27,7 +29,7 @@ pub struct Column {
 }
 
 /// A column that does not hold numbers. That is an error only once a study uses it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct UnreadableColumn {
     /// The header.
     pub name: String,
@@ -36,7 +38,7 @@ pub struct UnreadableColumn {
 }
 
 /// The rows of one entity in a panel.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct EntityRows {
     /// The entity's name.
     pub name: String,
@@ -48,7 +50,7 @@ pub struct EntityRows {
 
 /// Dated columns of numbers, oldest row first, with no date twice. In a panel that holds for each
 /// entity's rows.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Table {
     /// What messages call it, such as `prices.xlsx, sheet Monthly`.
     pub name: String,
@@ -65,7 +67,9 @@ pub struct Table {
     pub entities: Vec<EntityRows>,
     /// What reading left out, reordered or re-dated, in whole sentences.
     pub notes: Vec<String>,
-    /// The options that read the file this way, including those that were inferred.
+    /// The options that read the file this way, including those that were inferred. Only the
+    /// summary reads them, so they are not serialised.
+    #[serde(skip)]
     pub resolved: ReadOptions,
     /// A hash of the file's bytes, such as `blake3:9f…`.
     pub hash: Option<String>,

@@ -4,6 +4,7 @@ use std::fmt;
 
 use jiff::civil::{Date, DateTime, Weekday};
 use jiff::{SignedDuration, ToSpan};
+use serde::{Deserialize, Serialize};
 
 use crate::Dating;
 
@@ -11,7 +12,9 @@ const DAY: i64 = 86_400_000_000;
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
 /// A civil date and time, in microseconds from 1970. Nanoseconds could not hold 1789 or 2300.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Stamp(i64);
 
 impl Stamp {
@@ -102,7 +105,7 @@ impl fmt::Display for Stamp {
 }
 
 /// The date of a row, spelt like the others of its table: all with times, or all without.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 pub struct RowDate(pub Stamp, pub Dating);
 
 impl fmt::Display for RowDate {
@@ -115,19 +118,13 @@ impl fmt::Display for RowDate {
     }
 }
 
-impl serde::Serialize for RowDate {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
 /// A kind of calendar period.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Period {
     /// A day.
     Day,
     /// A week that ends on this weekday.
-    Week(Weekday),
+    Week(#[serde(with = "crate::jobs::wire::weekday")] Weekday),
     /// A calendar month.
     Month,
     /// A calendar quarter.

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::Detail;
 use super::lanes::Lanes;
 use super::triangle::Basis;
 use super::vector::refill;
 
 /// What became of a term in one fit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TermState {
     /// It has an estimate.
     Kept,
@@ -124,7 +126,7 @@ fn copy(to: &mut [f64], place: usize, from: &Lanes, lanes: &Range<usize>) {
 /// Many fits, as one slice per term or statistic with an entry per fit.
 ///
 /// Values are as in [`OlsFit`]. The slices that the [`Detail`] left out are empty.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Fits {
     len: usize,
     /// How many fits have more than estimates: all or none.

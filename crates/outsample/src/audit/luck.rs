@@ -1,16 +1,17 @@
 //! How often chance alone does as well as each model did.
 
-use std::collections::HashSet;
+use std::ops::Range;
 
 use super::Auditor;
 use super::bootstrap::{Resampled, resample};
-use super::placebo::{Draw, rerun};
+use super::placebo::{Draw, draw_placebos};
+use crate::jobs::{self, Executor, Work};
 use crate::model::{Baseline, Method};
 use crate::plan::{Benchmark, Plan};
 use crate::progress::Share;
 use crate::score::median;
 use crate::summary::{LuckMethod, Model, Placebo, Tally, ToleranceP};
-use crate::{Result, TargetKind, jobs};
+use crate::{Result, TargetKind};
 
 impl Plan {
     /// Sign flips take away a return's forecastability and nothing else. They would also take away
@@ -48,6 +49,7 @@ pub(crate) fn keep_best(best: &mut Vec<f64>, draws: impl ExactSizeIterator<Item 
 impl Auditor<'_> {
     pub(super) fn luck(
         &self,
+        executor: Option<&dyn Executor>,
         models: &[Model],
         draws: Option<usize>,
         share: Share<'_>,
@@ -63,7 +65,7 @@ impl Auditor<'_> {
             let draws = draws.unwrap_or(plan.default_draws(*method));
             let share = share.part(1, in_use.clone().count());
             let results = match method {
-                LuckMethod::Placebos => self.placebos(models, family, draws, share)?,
+                LuckMethod::Placebos => self.placebos(executor, models, family, draws, share)?,
                 LuckMethod::ResampledLosses => self.resampled_losses(family, draws, share)?,
             };
             for (&at, mut result) in family.iter().zip(results) {
@@ -105,18 +107,21 @@ impl Auditor<'_> {
 
     fn placebos(
         &self,
+        executor: Option<&dyn Executor>,
         models: &[Model],
         family: &[usize],
         count: usize,
         share: Share<'_>,
     ) -> Result<Vec<Placebo>> {
         let (timeline, mut draws) = (self.timeline, Vec::<Draw>::new());
-        let skipped: HashSet<&str> = self.skipped.iter().map(|it| it.entity.as_str()).collect();
-        let job = |range: std::ops::Range<usize>| {
+        let skipped: Vec<String> = self.skipped.iter().map(|it| it.entity.clone()).collect();
+        let elsewhere = executor.map(|it| (it, Work::Placebos { skipped: skipped.clone() }));
+        let job = |range: Range<usize>| {
             let share = share.part(range.len(), count);
-            rerun((self.plan, timeline), range, |it| !skipped.contains(timeline.name(it)), share)
+            draw_placebos((self.plan, timeline), &skipped, range, share)
         };
-        jobs::in_order((count, timeline.entities() * timeline.typical_rows()), job, |wave| {
+        let size = (count, timeline.entities() * timeline.typical_rows());
+        jobs::in_order(elsewhere, size, share, job, |wave| {
             draws.extend(wave.into_iter().flatten());
             Ok(())
         })?;

@@ -10,6 +10,7 @@ mod verdict;
 pub(crate) use bootstrap::resample;
 pub(crate) use luck::{keep_best, p_value};
 pub(crate) use mimic::Mimic;
+pub(crate) use placebo::draw_placebos;
 pub(crate) use verdict::verdict;
 
 use crate::backtest::Extras;
@@ -19,7 +20,7 @@ use crate::run::{run_entities, tally_entities};
 use crate::score::mean;
 use crate::summary::{Audit, LuckMethod, ModelAudit, Skipped, Tally, Verdict};
 use crate::timeline::Timeline;
-use crate::{Error, Plan, Progress, Result, Sink, Summary, Table, grouped};
+use crate::{Error, Executor, Plan, Progress, Result, Sink, Summary, Table, grouped};
 
 /// The most draws that an audit or a sweep takes.
 const MAX_DRAWS: usize = 100_000;
@@ -43,6 +44,18 @@ pub fn audit(
     sink: &mut dyn Sink,
     progress: &Progress,
 ) -> Result<Summary> {
+    audit_on(None, plan, tables, draws, sink, progress)
+}
+
+/// [`audit`], with entities and placebos shared out on `executor` if one is given.
+pub fn audit_on(
+    executor: Option<&dyn Executor>,
+    plan: &Plan,
+    tables: &[Table],
+    draws: Option<usize>,
+    sink: &mut dyn Sink,
+    progress: &Progress,
+) -> Result<Summary> {
     check_draws(draws)?;
     // In backtests: the run itself, each set of twins, and the draws.
     let method = plan.luck_method(0);
@@ -53,11 +66,12 @@ pub fn audit(
     let share = |backtests: usize| progress.whole().part(backtests, 10 + reruns);
 
     let timeline = &Timeline::new(plan, tables)?;
-    let (tally, only) = run_entities(plan, timeline, sink, share(2))?;
+    let (tally, only) = run_entities(executor, plan, timeline, sink, share(2))?;
     let mut summary = tally.summary(plan, (tables, &timeline.notes), only.as_ref());
+    sink.keep(only.into_iter().collect());
     let skipped = summary.panel.as_ref().map_or(&[][..], |panel| &panel.skipped);
     let auditor = Auditor { plan, timeline, tally: &tally, skipped };
-    let placebos = auditor.luck(&summary.models, draws, share(reruns))?;
+    let placebos = auditor.luck(executor, &summary.models, draws, share(reruns))?;
     let twins = auditor.overlap(share(2))?.into_iter().zip(auditor.delay(share(2))?);
     let checks = placebos.into_iter().zip(twins).zip(auditor.noise(share(4))?);
     let audit = auditor.returns();

@@ -12,6 +12,8 @@ mod walk;
 pub use results::EntityResult;
 pub(crate) use results::{FitRows, InSample, StepResult, TermTally, Track};
 
+use serde::{Deserialize, Serialize};
+
 use crate::formula::{FeatureValues, Inputs, Values};
 use crate::model::Baseline;
 use crate::plan::{Benchmark, Plan, Sample, Tail};
@@ -21,7 +23,7 @@ use crate::timeline::Frame;
 use crate::{Result, TargetKind, printable, random, strategy};
 
 /// What to work out beyond the forecasts.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Extras {
     pub(crate) fits: bool,
     pub(crate) in_sample: bool,

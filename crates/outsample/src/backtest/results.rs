@@ -1,6 +1,7 @@
 //! What a backtest gives for one entity. Series are indexed by origin row, with NaN for none.
 
 use outsample_kernels::least_squares::Fits;
+use serde::{Deserialize, Serialize};
 
 use crate::model::Regression;
 use crate::plan::Benchmark;
@@ -8,6 +9,7 @@ use crate::strategy::Ledger;
 use crate::timeline::Clock;
 
 /// One entity's forecasts and fits. [`Output`](crate::Output) lays them out as tables.
+#[derive(Serialize, Deserialize)]
 pub struct EntityResult {
     pub(crate) name: String,
     pub(crate) group: Option<String>,
@@ -23,6 +25,7 @@ pub struct EntityResult {
     pub(crate) notes: String,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct StepResult {
     pub(crate) horizon: usize,
     pub(crate) actual: Vec<f64>,
@@ -34,7 +37,7 @@ pub(crate) struct StepResult {
 }
 
 /// One model's results for one step. A recursive model's fits stand with its first step.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Track {
     pub(crate) forecasts: Vec<f64>,
     /// The lower and upper end of each interval, unless none were asked for.
@@ -70,7 +73,7 @@ impl Track {
 }
 
 /// In how many fits a term met each fate.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct TermTally {
     pub(crate) kept: usize,
     pub(crate) collinear: usize,
@@ -92,6 +95,7 @@ impl TermTally {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct FitTable {
     /// How far ahead the fits' outcomes lie.
     pub(crate) horizon: usize,
@@ -109,6 +113,7 @@ impl FitTable {
 }
 
 /// When a fit was made, and on which rows.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct FitRows {
     pub(crate) origin: usize,
     pub(crate) first: usize,
@@ -116,6 +121,7 @@ pub(crate) struct FitRows {
     pub(crate) pairs: usize,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct InSample {
     /// How far ahead the outcomes lie.
     pub(crate) horizon: usize,

@@ -1,11 +1,11 @@
 //! Targets. Each is a backward formula that is read `h` rows later.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::graph::{Graph, NodeId};
 
 /// Whether outcomes are returns, which are compared with zero, or levels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TargetKind {
     /// A return over the horizon.

@@ -2,12 +2,13 @@
 
 use outsample_kernels::Span;
 use outsample_kernels::rolling::{self, Moment};
+use serde::{Deserialize, Serialize};
 
 use super::{Kind, Method, Spread};
 use crate::study::{Key, Shape};
 use crate::{Frequency, TargetKind};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Baseline {
     Naive,
     Mean,

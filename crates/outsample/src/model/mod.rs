@@ -15,6 +15,7 @@ pub(crate) use average::{Average, By};
 pub(crate) use baseline::{BASELINES, Baseline};
 pub(crate) use column::DatedBy;
 use outsample_kernels::least_squares::{Detail, Fits, OlsFit, Workspace};
+use serde::{Deserialize, Serialize};
 
 use crate::formula::{Compiler, Feature};
 use crate::schedule::Windows;
@@ -45,6 +46,7 @@ pub trait Fitted {
 pub(crate) type Solver<'a> = dyn Fn(Range<usize>, Detail, &mut Workspace, &mut Fits) + Sync + 'a;
 
 /// One fit on all the pairs, for the in-sample table.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Regression {
     pub(crate) r2: f64,
     /// NaN where a term was dropped.
@@ -52,6 +54,7 @@ pub(crate) struct Regression {
     pub(crate) inference: Option<Inference>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Inference {
     pub(crate) std_errors: Vec<f64>,
     /// Where `std_errors` are Newey–West: their lags, and the classic errors.

@@ -1,5 +1,7 @@
 //! Which forecasts are scored, and against what.
 
+use serde::{Deserialize, Serialize};
+
 use super::Model;
 use crate::formula::Target;
 use crate::model::{BASELINES, Baseline, Method};
@@ -23,7 +25,7 @@ pub(crate) enum Sample {
 }
 
 /// What forecasts have to beat.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Benchmark {
     Baseline(Baseline),
     /// For each entity, the baseline that had erred least by the first origin.

@@ -1,6 +1,6 @@
 //! Each model's gains over the benchmark by calendar period, and the tests on them.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::significance::{diebold_mariano, mean_above_zero};
 use super::{ByPeriod, Sums, Test};
@@ -23,7 +23,7 @@ pub struct Tests {
 
 /// Entities move together, and forecasts of one outcome are far from independent. So all the
 /// forecasts for one period count as one observation: their mean.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Gains(ByPeriod);
 
 impl Gains {

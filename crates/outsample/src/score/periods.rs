@@ -1,10 +1,12 @@
 //! Sums by calendar period, over any number of entities.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Stamp;
 use crate::timeline::Clock;
 
 /// A row of sums for each period that has any, oldest first. Tables of one width merge.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct ByPeriod {
     width: usize,
     periods: Vec<Stamp>,

@@ -1,13 +1,13 @@
 //! Scores as sums that merge, so that entities can be pooled without keeping their forecasts.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Scored;
 use crate::backtest::StepResult;
 use crate::{EntityResult, Plan, TargetKind};
 
 /// How well a model forecast. With f the forecast, a the outcome and b the benchmark:
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scores {
     /// The number of forecasts scored.
     pub n: usize,
@@ -42,7 +42,7 @@ pub struct Scores {
 }
 
 /// Hits among the bolder forecasts.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ToleranceHits {
     /// The distance that a forecast had to exceed.
     pub tolerance: f64,
@@ -52,7 +52,7 @@ pub struct ToleranceHits {
     pub hits: usize,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Sums {
     kind: Option<TargetKind>,
     pub(crate) n: usize,

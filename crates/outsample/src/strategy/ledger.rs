@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use outsample_kernels::Span;
 use outsample_kernels::rolling::{self, Moment};
+use serde::{Deserialize, Serialize};
 
 use super::PASSIVE;
 use crate::backtest::{StepResult, Track};
@@ -13,7 +14,7 @@ use crate::timeline::Frame;
 use crate::{Error, Result, count, random};
 
 /// Every strategy over the same rows.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Ledger {
     /// The rows on which returns are earned.
     pub(crate) rows: Vec<usize>,
@@ -25,7 +26,7 @@ pub(crate) struct Ledger {
 }
 
 /// One strategy, with a value for each of its ledger's rows.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Book {
     /// None for the passive strategy.
     pub(crate) model: Option<usize>,

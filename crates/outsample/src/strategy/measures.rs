@@ -2,13 +2,13 @@
 
 use outsample_kernels::Span;
 use outsample_kernels::rolling::{self, Moment};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Book, Ledger};
 use crate::score::{covariance, mean, quantile};
 
 /// The measures of a strategy. Rates are per year, and extremes per row.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Measures {
     /// The number of rows.
     pub n: usize,

@@ -1,5 +1,7 @@
 //! Entities' strategies held in equal shares.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Book, Ledger};
 use crate::Stamp;
 use crate::score::ByPeriod;
@@ -9,7 +11,7 @@ use crate::timeline::Clock;
 const COLUMNS: usize = 4;
 
 /// The sums of entities' ledgers, by calendar period. Portfolios merge.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Portfolio {
     /// The cash return, and then each book's columns.
     sums: ByPeriod,

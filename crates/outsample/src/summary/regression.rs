@@ -1,6 +1,6 @@
 //! The in-sample table.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Measures;
 use crate::backtest;
@@ -9,7 +9,7 @@ use crate::plan::Model;
 use crate::score::student_p;
 
 /// One fit on all the pairs. It has seen every outcome, so it says nothing about forecasting.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct InSample {
     /// The number of pairs.
     pub n: usize,
@@ -24,7 +24,7 @@ pub struct InSample {
 }
 
 /// A row of the in-sample table. All its numbers are undefined if the term was dropped.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Term {
     /// `intercept`, or the formula.
     pub name: String,

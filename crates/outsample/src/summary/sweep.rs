@@ -1,6 +1,6 @@
 //! What a sweep adds to a summary.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use toml::Value;
 
 use super::{InSample, LuckMethod, Measures, Scores, Verdict};
@@ -197,7 +197,7 @@ pub struct SearchTest {
 }
 
 /// One model in one cell.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CellScores {
     /// The cell's number, from 0.
     pub cell: usize,
@@ -206,7 +206,8 @@ pub struct CellScores {
     /// Its name.
     pub name: String,
     /// `look-ahead`, `partly-known` or `timing not verified`. The first two are not ranked.
-    pub mark: Option<&'static str>,
+    #[serde(deserialize_with = "crate::jobs::wire::mark")]
+    pub mark: Option<Mark>,
     /// On the cell's own forecasts.
     pub scores: Scores,
     /// How many forecasts all cells with this target have.
@@ -219,4 +220,11 @@ pub struct CellScores {
     pub strategy: Option<Box<Measures>>,
     /// For each step that has one, the horizon and the fit on all pairs, if coefficients were wanted.
     pub in_sample: Vec<(usize, InSample)>,
+}
+
+/// Under its own name, serde would try to borrow it from the input.
+type Mark = &'static str;
+
+impl CellScores {
+    pub(crate) const MARKS: [Mark; 3] = ["look-ahead", "partly-known", "timing not verified"];
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Clock, Skipped};
 use crate::backtest::TermTally;
 use crate::plan::Benchmark;
@@ -13,6 +15,7 @@ use crate::{EntityResult, Error, Plan, RowDate, timeline};
 const NOTES: usize = 10;
 
 /// The entities so far. Tallies merge.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub(crate) entities: usize,
     pub(crate) models: Vec<ModelTally>,
@@ -32,16 +35,18 @@ pub(crate) struct Tally {
     pub(super) skipped: Vec<Skipped>,
     pub(crate) first_skip: Option<Error>,
     /// Each model's sums over one step of the latest entity, and over all of its steps.
+    #[serde(skip)]
     scratch: [Vec<Sums>; 2],
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Note {
     pub(super) text: String,
     pub(super) first_entity: String,
     pub(super) entities: usize,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct ModelTally {
     pub(super) steps: Vec<Sums>,
     pub(crate) fits: usize,

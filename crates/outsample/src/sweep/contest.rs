@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::{Occupied, Vacant};
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::Sweep;
 use super::batch::{Cell, Entry, Visit};
 use super::race::{Losses, Race, Record, plus, r2_oos};
@@ -20,15 +22,16 @@ use crate::summary::{CellScores, InSample, LuckMethod};
 use crate::{Dating, EntityResult, Error, Frequency, Plan, Result, Table};
 
 /// What every batch is told.
-pub(super) struct Terms {
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Terms {
     pub(super) survey: Survey,
     pub(super) draws: usize,
     pub(super) in_sample: bool,
 }
 
 /// What the cells so far gave. Results merge, in order.
-#[derive(Default)]
-pub(super) struct Results {
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Results {
     pub(super) rows: Vec<Row>,
     pub(super) failures: Vec<(usize, Error)>,
     /// By target and model.
@@ -37,6 +40,7 @@ pub(super) struct Results {
     pub(super) chance: Vec<Vec<f64>>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Row {
     pub(super) scores: CellScores,
     pub(super) target: u64,
@@ -99,12 +103,9 @@ fn losses(step: &StepResult, model: usize, origin: usize) -> Losses {
 }
 
 fn mark(plan: &Plan, model: usize) -> Option<&'static str> {
-    let marks = [
-        (plan.looks_ahead(model), "look-ahead"),
-        (plan.target.partly_known, "partly-known"),
-        (!plan.timing_is_verified(model), "timing not verified"),
-    ];
-    marks.into_iter().find(|(applies, _)| *applies).map(|(_, mark)| mark)
+    let applies =
+        [plan.looks_ahead(model), plan.target.partly_known, !plan.timing_is_verified(model)];
+    applies.into_iter().zip(CellScores::MARKS).find(|(applies, _)| *applies).map(|(_, mark)| mark)
 }
 
 fn is_ranked(plan: &Plan, at: usize) -> bool {
@@ -256,7 +257,7 @@ impl<'a> Scoring<'a> {
 }
 
 impl Sweep {
-    pub(super) fn contest(
+    pub(crate) fn contest(
         &self,
         tables: &[Table],
         terms: &Terms,

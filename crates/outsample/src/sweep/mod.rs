@@ -12,15 +12,20 @@ mod race;
 mod survey;
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
 
 use crate::audit::check_draws;
+use crate::jobs::{self, Executor, Work};
 use crate::plan::Space;
 use crate::progress::Share;
 use crate::run::run_within;
 use crate::study::{SWEEP, Section};
 use crate::summary::{Design, LuckMethod, Parameter};
-use crate::{Error, Output, Plan, Progress, Result, Sink, Study, Summary, Table, jobs};
-use contest::{Results, Terms};
+use crate::{Error, Output, Plan, Progress, Result, Sink, Study, Summary, Table};
+use contest::Results;
+pub(crate) use contest::Terms;
 use survey::Survey;
 
 /// A study and the cells of its `[sweep]`.
@@ -83,23 +88,35 @@ impl Sweep {
         plan_cell(&self.study, &self.parameters, cell, tables)
     }
 
-    /// Runs `work` on batches of cells. A batch shares frames and features, and holds each of its
-    /// cells' errors by date, so long clocks get short batches.
-    fn in_batches<T: Send>(
+    /// A batch shares frames and features, and holds each of its cells' errors by date, so long
+    /// clocks get short batches.
+    fn batch_size(&self, tables: &[Table]) -> usize {
+        let table = &tables[self.plan.clock_file];
+        let rows = table.dates.len() / table.entities.len().max(1);
+        (self.cells() / 16).clamp(1, ((1 << 20) / rows.max(1)).clamp(4, 64))
+    }
+
+    /// The cells of some batches.
+    pub(crate) fn cells_of(&self, tables: &[Table], batches: Range<usize>) -> Range<usize> {
+        let each = self.batch_size(tables);
+        batches.start * each..self.cells().min(batches.end * each)
+    }
+
+    /// Runs `work` on each batch of cells, or has the same done `elsewhere`.
+    fn in_batches<T: Send + DeserializeOwned>(
         &self,
+        elsewhere: Option<(&dyn Executor, Work)>,
         tables: &[Table],
         work: impl Fn(Range<usize>, Share<'_>) -> Result<T> + Sync,
         mut take: impl FnMut(T),
         share: Share<'_>,
     ) -> Result<()> {
-        let table = &tables[self.plan.clock_file];
-        let (cells, rows) = (self.cells(), table.dates.len() / table.entities.len().max(1));
-        let each = (cells / 16).clamp(1, ((1 << 20) / rows.max(1)).clamp(4, 64));
-        let job = |batches: Range<usize>| {
-            let batch = batches.start * each..cells.min(batches.end * each);
-            work(batch.clone(), share.part(batch.len(), cells))
+        let job = |batches| {
+            let cells = self.cells_of(tables, batches);
+            work(cells.clone(), share.part(cells.len(), self.cells()))
         };
-        jobs::in_order((cells.div_ceil(each), usize::MAX), job, |wave| {
+        let size = (self.cells().div_ceil(self.batch_size(tables)), usize::MAX);
+        jobs::in_order(elsewhere, size, share, job, |wave| {
             wave.into_iter().for_each(&mut take);
             Ok(())
         })
@@ -129,6 +146,18 @@ pub fn sweep(
     sink: &mut dyn Sink,
     progress: &Progress,
 ) -> Result<Summary> {
+    sweep_on(None, sweep, tables, placebos, sink, progress)
+}
+
+/// [`sweep()`], with the cells shared out on `executor` if one is given.
+pub fn sweep_on(
+    executor: Option<&dyn Executor>,
+    sweep: &Sweep,
+    tables: &[Table],
+    placebos: Option<usize>,
+    sink: &mut dyn Sink,
+    progress: &Progress,
+) -> Result<Summary> {
     check_draws(placebos)?;
     let reruns = placebos.filter(|_| sweep.plan.luck_method(0) == LuckMethod::Placebos);
     // In halves of a backtest.
@@ -138,16 +167,21 @@ pub fn sweep(
 
     let mut survey = Survey::default();
     let job = |cells, share: Share<'_>| sweep.survey(tables, cells, share);
-    sweep.in_batches(tables, job, |part| survey.merge(part), surveying)?;
+    let elsewhere = executor.map(|it| (it, Work::Survey));
+    sweep.in_batches(elsewhere, tables, job, |part| survey.merge(part), surveying)?;
 
-    let terms =
-        Terms { survey, draws: placebos.unwrap_or(0), in_sample: sink.wants(Output::Coefficients) };
+    let terms = Arc::new(Terms {
+        survey,
+        draws: placebos.unwrap_or(0),
+        in_sample: sink.wants(Output::Coefficients),
+    });
     let mut results = Results::default();
     let job = |cells, share: Share<'_>| sweep.contest(tables, &terms, cells, share);
-    sweep.in_batches(tables, job, |part| results.merge(part), scoring)?;
+    let elsewhere = executor.map(|it| (it, Work::Contest(terms.clone())));
+    sweep.in_batches(elsewhere, tables, job, |part| results.merge(part), scoring)?;
 
     let (best, swept) = sweep.findings(&terms, results)?;
-    let mut summary = run_within(&sweep.plan_of(best, tables)?, tables, sink, running)?;
+    let mut summary = run_within(None, &sweep.plan_of(best, tables)?, tables, sink, running)?;
     summary.study.insert("sweep".into(), sweep.section.clone().into());
     findings::conclude(&mut summary, swept);
     Ok(summary)

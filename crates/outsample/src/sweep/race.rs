@@ -1,5 +1,7 @@
 //! Choosing as you go among any number of cells, keeping only the leader at each date.
 
+use serde::{Deserialize, Serialize};
+
 use crate::summary::{AsYouGo, Progression};
 use crate::{Dating, RowDate, Stamp};
 
@@ -35,13 +37,14 @@ impl Record {
 }
 
 /// The leaders among the cells so far. Races merge, and the earlier cell wins a tie.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Race {
     leaders: Vec<Leader>,
     /// The squared error of the cell that is best in the end, and its gain on each date.
     best: (f64, Vec<f64>),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Leader {
     cell: usize,
     /// Its squared error on the outcomes known by this date: all that the choice may see.

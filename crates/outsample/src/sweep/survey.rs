@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::Sweep;
 use super::batch::{Cell, Entry, Visit};
 use crate::backtest::Extras;
@@ -12,8 +14,8 @@ use crate::summary::LuckMethod;
 use crate::{EntityResult, Error, Result, Stamp, Table};
 
 /// What the cells so far have in common. Surveys merge.
-#[derive(Default)]
-pub(super) struct Survey {
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Survey {
     /// By the key of their target.
     pub(super) fields: BTreeMap<u64, Field>,
     /// By the key of a clock, the dates that any entity has on it.
@@ -24,6 +26,7 @@ pub(super) struct Survey {
 }
 
 /// The cells that have one target.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Field {
     pub(super) cells: usize,
     pub(super) clock: u64,
@@ -31,7 +34,7 @@ pub(super) struct Field {
 }
 
 /// Forecasts, as rising runs of numbers that tell the entity, step and origin.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Origins(Vec<Range<u128>>);
 
 fn place(entity: usize, step: usize, origin: usize) -> u128 {
@@ -107,7 +110,7 @@ impl Survey {
 }
 
 impl Sweep {
-    pub(super) fn survey(
+    pub(crate) fn survey(
         &self,
         tables: &[Table],
         cells: Range<usize>,

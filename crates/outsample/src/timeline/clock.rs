@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
+
 use super::Frequency;
 use super::delay::Delay;
 use super::spelling::Spelling;
 use crate::{Dating, RowDate, Stamp};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Clock<'a> {
     pub(super) dates: Cow<'a, [Stamp]>,
     pub(super) spelling: Spelling,

@@ -215,9 +215,3 @@ pub(crate) const RESAMPLING: [(&str, Period); 12] = [
     ("Q", Period::Quarter),
     ("Y", Period::Year),
 ];
-
-impl serde::Serialize for Frequency {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}

@@ -1,12 +1,13 @@
 //! What a file's dates stand for. This is judged from the dates alone, never from the values.
 
 use jiff::civil::Weekday;
+use serde::{Deserialize, Serialize};
 
 use super::Frequency;
 use crate::{Dating, Period, Stamp};
 
 /// Where in their periods weekly or slower rows are dated.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Anchor {
     /// On the first day, or the first trading day, as FRED and Yahoo date a month's value.
     FirstDay,
@@ -15,7 +16,7 @@ pub(super) enum Anchor {
     Elsewhere,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Spelling {
     pub(super) dating: Dating,
     pub(super) frequency: Frequency,
