@@ -11,8 +11,10 @@ from ._errors import DataError
 
 
 def take_apart(native: Any) -> Frame:
-    frame = nw.from_native(native, pass_through=True)
-    if isinstance(frame, nw.LazyFrame):
+    frame = nw.from_native(native, pass_through=True, allow_series=True)
+    if isinstance(frame, nw.Series):
+        frame = frame.to_frame()
+    elif isinstance(frame, nw.LazyFrame):
         frame = frame.collect()
     elif not isinstance(frame, nw.DataFrame):
         if not hasattr(native, "__arrow_c_stream__"):

@@ -19,25 +19,31 @@ def take_apart(frame: "pd.DataFrame | pd.Series[Any]") -> Frame:
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("value" if frame.name is None else frame.name)
     parts: list[tuple[Hashable, Any]] = []
-    index = None
+    dated = []
     for level in map(frame.index.get_level_values, range(frame.index.nlevels)):
-        name = level.name
-        if name is not None and name in frame.columns and not _is_dated(level):
-            continue
-        if index is None and _is_dated(level):
-            index = len(parts)
+        level, name = _typed(level), level.name
+        if level.dtype.kind == "M" or isinstance(level.dtype, pd.PeriodDtype):
+            dated.append(len(parts))
             if name is None or name in frame.columns:
                 name = "index" if "date" in frame.columns else "date"
-        elif name is None and types.is_numeric_dtype(level.dtype):
+        elif name in frame.columns or (name is None and types.is_numeric_dtype(level.dtype)):
             continue
         parts.append(("" if name is None else name, level))
-    parts.extend(frame.items())
+    parts.extend((name, _typed(values)) for name, values in frame.items())
     zone = next((it.dtype.tz for _, it in parts if isinstance(it.dtype, pd.DatetimeTZDtype)), None)
-    return Frame([_column(*part) for part in parts], index, Flavour("pandas", zone))
+    dates_at = dated[0] if len(dated) == 1 else None
+    return Frame([_column(*part) for part in parts], dates_at, Flavour("pandas", zone))
 
 
-def _is_dated(level: "pd.Index[Any]") -> bool:
-    return level.dtype.kind == "M" or isinstance(level.dtype, pd.PeriodDtype)
+def _typed(values: Any) -> Any:
+    """Dates and periods that are held as objects or categories, in their own type.
+
+    As text, a fiscal quarter would look like the calendar's.
+    """
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        inner = values.dtype.categories.dtype
+        return values.astype(inner) if isinstance(inner, pd.PeriodDtype) else values
+    return values.infer_objects() if values.dtype == object else values
 
 
 def _column(name: Hashable, values: Any) -> Column:
@@ -78,6 +84,13 @@ def _periods(levels: list[str], periods: pd.PeriodIndex) -> Column:
 
 def put_together(columns: Sequence[Column], zone: Any) -> pd.DataFrame:
     return pd.DataFrame({it.levels[0]: _values(it, zone) for it in columns}, copy=False)
+
+
+def labelled(values: Any, like: Any, columns: Sequence[Hashable] | None = None) -> Any:
+    """A rolling function's result, on the index of its input."""
+    if columns is None:
+        return pd.Series(values, like.index, copy=False)
+    return pd.DataFrame(values, like.index, columns, copy=False)
 
 
 def _values(column: Column, zone: Any) -> Any:

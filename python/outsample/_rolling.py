@@ -1,5 +1,6 @@
 """Rolling statistics on arrays. Row t of a result depends only on the rows up to t."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,18 +14,23 @@ from ._values import whole_number
 
 Floats = NDArray[np.float64]
 
+_MOMENTS = ["mean", "std", "skew", "kurt", "tail_ratio_95", "tail_ratio_75"]
+
 
 @dataclass(frozen=True, eq=False)
 class RollingFit:
-    """A regression for every row. Column 0 is the intercept, and NaN means no value."""
+    """A regression for every row. Column 0 is the intercept, and NaN means no value.
 
-    params: Floats
+    The fields are pandas objects if `y` was one, and otherwise NumPy arrays.
+    """
+
+    params: Any
     """The coefficients: n × (k + 1)."""
-    bse: Floats
+    bse: Any
     """Their classic standard errors."""
-    tvalues: Floats
+    tvalues: Any
     """Their t-scores."""
-    rsquared: Floats
+    rsquared: Any
     """R²: one for each row."""
 
 
@@ -51,12 +57,15 @@ def rolling_ols(y: ArrayLike, X: ArrayLike, window: int | None = None) -> Rollin
     spare, results = np.empty(features.shape[::-1]), np.empty((3 * terms + 1, len(target)))
     if len(target):
         _native.rolling_ols(target, features, window, spare, results)
-    params, bse, tvalues = (results[at : at + terms].T for at in range(0, 3 * terms, terms))
-    return RollingFit(params, bse, tvalues, results[-1])
+    names = ["intercept", *_names(X, terms - 1)]
+    params, bse, tvalues = (
+        _like(y, results[at : at + terms].T, names) for at in range(0, 3 * terms, terms)
+    )
+    return RollingFit(params, bse, tvalues, _like(y, results[-1]))
 
 
-def rolling_moments(x: ArrayLike, window: int) -> Floats:
-    """The six features of `moments(x, window)`, as an n × 6 array.
+def rolling_moments(x: ArrayLike, window: int) -> Any:
+    """The six features of `moments(x, window)`, as an n × 6 array or pandas frame.
 
     They are the mean, the sample standard deviation, skew and excess kurtosis, and the tail ratios
     at 0.95 and 0.75. A window that is short or holds a missing value gives NaN.
@@ -64,12 +73,32 @@ def rolling_moments(x: ArrayLike, window: int) -> Floats:
     values = _column(x, "x")
     results = np.empty((6, len(values)))
     _native.rolling_moments(values, _window(window, 1, len(values)), results)
-    return results.T
+    return _like(x, results.T, _MOMENTS)
+
+
+def _is_pandas(values: Any) -> bool:
+    return hasattr(values, "iloc")
+
+
+def _like(given: Any, results: Floats, columns: Sequence[Hashable] | None = None) -> Any:
+    if not _is_pandas(given):
+        return results
+    from ._pandas import labelled
+
+    return labelled(results, given, columns)
+
+
+def _names(X: Any, count: int) -> list[Hashable]:
+    if _is_pandas(X):
+        return list(X.columns) if X.ndim == 2 else [X.name or "x1"]
+    return [f"x{at + 1}" for at in range(count)]
 
 
 def _floats(values: Any, name: str) -> Floats:
+    if _is_pandas(values):
+        _check_order(values.index, name)
     try:
-        if hasattr(values, "iloc"):
+        if _is_pandas(values):
             values = values.to_numpy(na_value=np.nan)
         array = np.asarray(values)
         if array.dtype.kind not in "fiubO":
@@ -87,8 +116,17 @@ def _column(values: ArrayLike, name: str) -> Floats:
     return packed(array.reshape(-1), np.float64)
 
 
+def _check_order(index: Any, name: str) -> None:
+    is_dated = index.dtype.kind == "M" or hasattr(index, "asfreq")
+    if is_dated and not index.is_monotonic_increasing:
+        raise DataError(
+            f"the dates of {name} do not rise, so a window would hold later rows\n"
+            "  help: call sort_index() first; in a panel, take one entity at a time"
+        )
+
+
 def _check_alignment(y: Any, X: Any) -> None:
-    if hasattr(y, "iloc") and hasattr(X, "iloc") and not y.index.equals(X.index):
+    if _is_pandas(y) and _is_pandas(X) and not y.index.equals(X.index):
         raise DataError(
             "y and X have different indexes\n"
             "  help: align them, or pass X.to_numpy() to pair the rows by position"

@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import math
 import operator
 import os
 import sys
@@ -23,7 +24,16 @@ def plain(value: Any, key: str) -> Any:
         return plain(value.astype("datetime64[us]").item(), key)
     if isinstance(value, np.generic):
         return plain(value.item(), key)
+    if dataclasses.is_dataclass(value):
+        return settings(value)
+    if hasattr(value, "iloc") or hasattr(value, "columns"):
+        raise StudyError(
+            f"`{key}` cannot be a {type(value).__name__}\n"
+            "  help: put its values in the data, and name the column in a formula"
+        )
     if isinstance(value, datetime.datetime):
+        if math.isnan(value.year):
+            raise StudyError(f"`{key}` cannot be NaT\n  help: give a date, or leave it out")
         if value.time() == datetime.time():
             return value.date()
         # The engine keeps times that have a zone in UTC.
@@ -32,8 +42,6 @@ def plain(value: Any, key: str) -> Any:
         return value
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
-    if dataclasses.is_dataclass(value):
-        return settings(value)
     if isinstance(value, Mapping):
         return {str(name): plain(it, str(name)) for name, it in value.items() if it is not None}
     if isinstance(value, Iterable) and not isinstance(value, bytes | set | frozenset):

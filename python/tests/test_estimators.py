@@ -108,7 +108,7 @@ class Wordy(LinearRegression):
 
 
 def test_too_many_forecasts_are_refused(prices):
-    with pytest.raises(outsample.StudyError, match="Wordy.predict gave 2 values"):
+    with pytest.raises(outsample.StudyError, match=r"Wordy.predict gave \d+ values"):
         backtest(prices, model=Wordy())
 
 

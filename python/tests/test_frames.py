@@ -24,6 +24,12 @@ SPELLINGS = {
     "filtered rows": lambda it: it.reset_index().set_axis(np.arange(len(it)) * 2 + 1500),
     "dates as text": lambda it: it.set_axis(it.index.strftime("%Y-%m-%d")),
     "date objects": lambda it: it.set_axis(it.index.date),
+    "timestamp objects": lambda it: it.set_axis(it.index.astype(object)),
+    "dates as categories": lambda it: it.reset_index().astype({"date": "category"}),
+    "dates as integers": lambda it: it.set_axis(it.index.strftime("%Y%m%d").astype(int)),
+    "a second level of dates": lambda it: (
+        it.assign(due=it.index.shift(9)).set_index("due", append=True).swaplevel()
+    ),
     "daily periods": lambda it: it.to_period("D"),
     "nanoseconds": lambda it: it.set_axis(it.index.as_unit("ns")),
     "seconds": lambda it: it.set_axis(it.index.as_unit("s")),
@@ -114,6 +120,8 @@ def test_a_period_is_known_on_its_last_day(frequency):
     frame = simulated_prices(120).set_axis(periods)
     origins = backtest(frame).forecasts.origin
     assert list(origins) == list(periods.end_time.normalize()[-len(origins) :])
+    for holder in object, "category":
+        assert backtest(frame.set_axis(periods.astype(holder))).forecasts.origin.equals(origins)
     # As in a file, a joined period needs its publication lag.
     with pytest.raises(StudyError, match="known_after"):
         backtest([frame[["A"]], frame[["B"]]])
@@ -181,6 +189,7 @@ def test_infinities_are_missing_and_noted(prices):
         (lambda it: pd.concat([it, it[7:8] + 1]), "frame, row 401, column A"),
         (lambda it: it.assign(B="high"), "`high`"),
         (lambda it: it.to_numpy(), "ndarray is not a frame"),
+        (lambda it: pl.Series("A", it.A), "no column of dates"),
         (lambda it: "absent.csv", "absent.csv"),
     ],
 )

@@ -61,6 +61,17 @@ def test_any_layout_gives_the_same_bits(layout):
     np.testing.assert_array_equal(rolling_moments(y, 40), rolling_moments(Y, 40))
 
 
+def test_pandas_comes_back_on_its_index():
+    dates = pd.period_range("1800", periods=len(Y), freq="M")
+    y, x = pd.Series(Y, dates), pd.DataFrame(X, dates, ["a", "b", "c"])
+    fit = rolling_ols(y, x, 40)
+    assert list(fit.tvalues) == ["intercept", "a", "b", "c"]
+    assert all(it.index.equals(dates) for it in (fit.params, fit.rsquared, rolling_moments(y, 9)))
+    for newest_first in y[::-1], y.to_timestamp()[::-1]:
+        with pytest.raises(DataError, match="sort_index"):
+            rolling_moments(newest_first, 9)
+
+
 def test_masked_and_null_values_are_missing():
     gaps = np.arange(len(Y)) % 100 == 0
     expected = rolling_moments(np.where(gaps, np.nan, Y), 10)

@@ -154,6 +154,8 @@ def test_other_values_make_another_study(prices):
         ({"window": -5}, "`window` must be"),
         ({"window": 10**30}, "`window` must be"),
         ({"window": object()}, "cannot be"),
+        ({"test": pd.NaT}, "cannot be NaT"),
+        ({"series": {"x": pd.DataFrame({"A": [1.0]})}}, "put its values in the data"),
         ({"model": "rigde"}, "did you mean `ridge`"),
         ({"model": OLS}, r"write OLS\(\)"),
         ({"series": {"x": "returns(C)"}}, "`C`"),
@@ -220,6 +222,11 @@ def test_an_audit_gives_what_the_command_line_gives(panel, tmp_path):
     assert_same_as_files(result, tmp_path / "results" / "study")
     assert result.scores["placebo.draws"][0] == 19
     assert result.scores.verdict[0] == result.summary["models"][0]["verdict"]
+
+
+def test_an_audit_keeps_the_tables_of_a_run(prices):
+    study = Study(prices, TARGET, OLS(FEATURES))
+    assert study.audit(9).forecasts.equals(study.run().forecasts)
 
 
 def test_a_sweep_gives_what_the_command_line_gives(prices, tmp_path):
