@@ -27,8 +27,8 @@ class Data(Section):
     _: KW_ONLY
     name: str | None = None
     """What messages call a frame."""
-    columns: Mapping[str, str] | None = None
-    """The columns to use: each name in formulas, and its header."""
+    columns: Mapping[str, str] | str | None = None
+    """The columns to use: each name in formulas and its header, or a pattern: `"* Adj Close"`."""
     series: Mapping[str, str] | None = None
     """Named formulas, computed on this source's own rows before joining."""
     known_after: str | None = None

@@ -63,6 +63,9 @@ pub(crate) enum Command {
         /// The shell
         shell: Shell,
     },
+    /// Print a JSON Schema of the study file, so that an editor can complete and check its keys
+    #[command(after_help = SCHEMA_EXAMPLES)]
+    Schema,
 }
 
 const RUN_EXAMPLES: &str = "\
@@ -88,6 +91,11 @@ Examples:
   source <(outsample completions bash)
   outsample completions zsh > ~/.zfunc/_outsample
   outsample completions fish > ~/.config/fish/completions/outsample.fish";
+
+const SCHEMA_EXAMPLES: &str = "\
+Example:
+  outsample schema > study.schema.json
+Then start a study with the line: #:schema study.schema.json";
 
 const INIT_EXAMPLES: &str = "\
 Examples:

@@ -12,7 +12,8 @@ impl<const READING: bool> KeyFlags<READING> {
     fn keys() -> impl Iterator<Item = (&'static str, Key)> {
         section_keys().into_iter().filter(|(section, key)| {
             !READING
-                || (*section == "data" && !["path", "known_after", "dated"].contains(&key.name))
+                || (*section == "data"
+                    && !["path", "columns", "known_after", "dated"].contains(&key.name))
         })
     }
 

@@ -55,6 +55,9 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Init(args) => init::init(&args),
         Command::Demo(args) => demo::demo(args),
+        Command::Schema => {
+            print(format!("{:#}\n", serde_json::json!(outsample::study_schema())).as_bytes())
+        }
         Command::Completions { shell } => {
             // The library would panic on a closed pipe.
             let mut script = Vec::new();

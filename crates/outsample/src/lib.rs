@@ -58,7 +58,7 @@ pub use progress::Progress;
 pub use run::{Discard, Sink, run, run_on};
 pub use schedule::Window;
 pub use source::{Decimal, ReadOptions, Repeated};
-pub use study::{Key, Shape, Source, Study, parse_value, section_keys};
+pub use study::{Key, Shape, Source, Study, parse_value, section_keys, study_schema};
 pub use summary::Summary;
 pub use sweep::{Sweep, sweep, sweep_on};
 pub use table::{Column, Dating, EntityRows, Table, UnreadableColumn};

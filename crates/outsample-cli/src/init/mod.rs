@@ -146,7 +146,7 @@ fn name_columns(files: &mut [Data]) {
         let base = if outsample::spell_name(&file.name) == file.name { &file.name } else { &short };
         file.series = fresh(match file.holds {
             Holds::Prices => format!("{base}_return"),
-            Holds::Returns => format!("{base}_mean"),
+            Holds::Returns { .. } => format!("{base}_mean"),
             Holds::Levels => format!("{base}_change"),
         });
     }

@@ -6,7 +6,7 @@ use outsample::{Column, Error, Frequency, Result, Table};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Holds {
     Prices,
-    Returns,
+    Returns { in_percent: bool },
     Levels,
 }
 
@@ -73,6 +73,7 @@ pub(super) fn short_name(header: &str, stem: &str) -> String {
 struct Shape {
     count: usize,
     mean: f64,
+    lowest: f64,
     /// The share of values below zero.
     negative: f64,
     /// The mean squared step over twice the variance: near 0 for a walk, and 1 for noise.
@@ -94,6 +95,7 @@ impl Shape {
         steps().any(|step| step != 0.0).then(|| Shape {
             count,
             mean,
+            lowest: values().fold(f64::INFINITY, f64::min),
             negative: share(values().filter(|&value| value < 0.0).count() as f64),
             roughness: steps().map(|step| step * step).sum::<f64>() / (2.0 * spread),
             is_counter: values().all(|value| value.fract() == 0.0)
@@ -104,7 +106,7 @@ impl Shape {
     fn holds(&self, frequency: Frequency) -> Holds {
         let may_be_traded = !matches!(frequency, Frequency::Months(_) | Frequency::Rows);
         if (0.2..0.8).contains(&self.negative) && self.roughness > 0.5 {
-            Holds::Returns
+            Holds::Returns { in_percent: self.lowest < -1.0 }
         } else if may_be_traded
             && self.negative == 0.0
             && self.roughness < 0.05

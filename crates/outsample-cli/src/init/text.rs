@@ -19,7 +19,12 @@ pub(super) fn study(files: &[Data], left_out: &[(Data, String)], shown_as: &str)
             format!("future_return({x}, ahead)"),
             vec![format!("returns({x}, back)")],
         ),
-        Holds::Returns => (
+        Holds::Returns { in_percent: true } => (
+            "is taken for returns in percent, and this is their sum",
+            format!("future_sum({x} / 100, ahead)"),
+            vec![format!("mean({x}, back)")],
+        ),
+        Holds::Returns { in_percent: false } => (
             "is taken for returns, and this is their sum",
             format!("future_sum({x}, ahead)"),
             vec![format!("mean({x}, back)")],
@@ -132,7 +137,7 @@ fn joining(file: &Data, own: &Data) -> String {
     let (x, rows) = (spell_name(&file.name), lookback(file.frequency, file.dates.len()));
     let formula = match file.holds {
         Holds::Prices => format!("returns({x}, {rows})"),
-        Holds::Returns => format!("mean({x}, {rows})"),
+        Holds::Returns { .. } => format!("mean({x}, {rows})"),
         Holds::Levels => format!("diff({x}, {rows})"),
     };
     format!(

@@ -10,6 +10,8 @@ mod init;
 mod inspect;
 mod joins;
 mod learners;
+#[cfg(unix)]
+mod manual;
 mod panels;
 mod reference;
 mod report;

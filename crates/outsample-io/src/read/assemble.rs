@@ -76,7 +76,6 @@ fn laid_out(source: &impl Source, mut layout: Layout, options: &ReadOptions) -> 
 
     let evidence = Evidence::new(&rows.witnesses, &layout, options.decimal, traits);
     let (mut columns, unreadable) = judge(columns, &evidence, &layout, traits, &mut notes);
-    notes.extend(codes::clear_sentinels(&mut columns));
     let mut repeats = Repeats::new(&rows.lines, options.repeated, traits);
     let mut entities = Vec::new();
     match panel {
@@ -95,6 +94,7 @@ fn laid_out(source: &impl Source, mut layout: Layout, options: &ReadOptions) -> 
         }
     }
     notes.extend(repeats.note());
+    notes.extend(codes::clear_sentinels(&mut columns, &entities));
 
     let header_line = layout.header.line.filter(|&line| layout.header.rows == 1 && line > 0);
     let resolved = ReadOptions {

@@ -1,6 +1,6 @@
 //! Numbers that stand for a missing value.
 
-use outsample::{Column, Decimal};
+use outsample::{Column, Decimal, EntityRows};
 use rayon::prelude::*;
 
 use super::cells::{Row, listed};
@@ -25,59 +25,51 @@ pub(super) fn declared(above: &[Row], missing: &[String]) -> Vec<f64> {
     codes
 }
 
-/// Where a column holds sentinels: how many of each, and the lowest of its other values.
-#[derive(Default)]
-struct Sighting {
-    counts: [usize; SENTINELS.len()],
-    lowest: f64,
-}
+/// How often a column holds each sentinel: where it was read as missing, and where as a number.
+type Sightings = [[usize; 2]; SENTINELS.len()];
 
-impl Sighting {
-    fn of(values: &[f64]) -> Sighting {
-        let mut sighting = Sighting::default();
-        for value in values.iter().filter(|&&value| value < SENTINELS[0] / 2.0) {
-            match SENTINELS.iter().position(|sentinel| sentinel == value) {
-                Some(sentinel) => sighting.counts[sentinel] += 1,
-                None => sighting.lowest = sighting.lowest.min(*value),
-            }
-        }
-        sighting
-    }
-}
-
-/// Makes an undeclared sentinel missing where it plainly is one: it recurs, far below every other
-/// value of its column. Elsewhere it may be a true value, such as a total loss, and is only noted.
-pub(super) fn clear_sentinels(columns: &mut [Column]) -> Vec<String> {
+/// Makes an undeclared sentinel missing where it lies far below all earlier values of its column and
+/// entity. Later values have no say, or they could change earlier forecasts.
+pub(super) fn clear_sentinels(columns: &mut [Column], entities: &[EntityRows]) -> Vec<String> {
     // Tasks of about 100,000 values each keep a small table on one thread.
     let least = 100_000 / columns.first().map_or(1, |column| column.values.len() + 1) + 1;
-    let sightings: Vec<Sighting> =
-        columns.par_iter().with_min_len(least).map(|column| Sighting::of(&column.values)).collect();
+    let clear_column = |column: &mut Column| {
+        let (mut seen, whole) = (Sightings::default(), 0..column.values.len());
+        let parts = entities.iter().map(|entity| entity.rows.clone());
+        for rows in parts.chain(entities.is_empty().then_some(whole)) {
+            clear(&mut column.values[rows], &mut seen);
+        }
+        seen
+    };
+    let sightings: Vec<Sightings> =
+        columns.par_iter_mut().with_min_len(least).map(clear_column).collect();
+    let fates = [
+        "missing, as it lies far below the values before it",
+        "a number, as earlier values are as low; if it is a code, add it to `missing`",
+    ];
     let mut notes = Vec::new();
     for (index, code) in SENTINELS.into_iter().enumerate() {
-        let stands_apart = |seen: &Sighting| seen.lowest > 0.8 * code;
-        let apart = sightings.iter().filter(|seen| stands_apart(seen));
-        let recurs = apart.map(|seen| seen.counts[index]).sum::<usize>() > 1;
-        let (mut cleared, mut kept) = (Vec::new(), Vec::new());
-        for (Column { name, values }, seen) in columns.iter_mut().zip(&sightings) {
-            if seen.counts[index] > 0 && recurs && stands_apart(seen) {
-                values.iter_mut().filter(|value| **value == code).for_each(|v| *v = f64::NAN);
-                cleared.push(name.as_str());
-            } else if seen.counts[index] > 0 {
-                kept.push(name.as_str());
+        for (at, fate) in fates.into_iter().enumerate() {
+            let met = columns.iter().zip(&sightings).filter(|(_, seen)| seen[index][at] > 0);
+            let names: Vec<&str> = met.map(|(column, _)| column.name.as_str()).collect();
+            if !names.is_empty() {
+                notes.push(format!("{code} in {} was read as {fate}.", listed(&names)));
             }
-        }
-        if !cleared.is_empty() {
-            let names = listed(&cleared);
-            notes.push(format!(
-                "{code} in {names} was read as missing, as it recurs far below the other values."
-            ));
-        }
-        if !kept.is_empty() {
-            let names = listed(&kept);
-            notes.push(format!(
-                "{code} in {names} was read as a number; if it is a code, add it to `missing`."
-            ));
         }
     }
     notes
+}
+
+fn clear(values: &mut [f64], seen: &mut Sightings) {
+    let mut lowest = 0.0_f64;
+    for value in values.iter_mut().filter(|value| **value < SENTINELS[0] / 2.0) {
+        match SENTINELS.iter().position(|sentinel| sentinel == value) {
+            Some(index) if lowest > 0.8 * *value => {
+                seen[index][0] += 1;
+                *value = f64::NAN;
+            }
+            Some(index) => seen[index][1] += 1,
+            None => lowest = lowest.min(*value),
+        }
+    }
 }

@@ -102,13 +102,14 @@ pub(super) fn check_units(plan: &Plan, returns: &[f64], frequency: Frequency) ->
         return Ok(());
     }
     let (name, rows) = (&plan.target.subject_text, present().count());
+    let shown = name.replace('`', "");
     let share = |test: fn(&f64) -> bool| present().filter(test).count() as f64 / rows as f64;
     let is_daily = matches!(frequency, Frequency::TradingDays | Frequency::Days);
     // Nothing moves by a tenth on most days for months on end.
     let is_too_wild = is_daily && rows >= 100 && share(|r| r.abs() > 0.1) > 0.6;
     if present().all(|r| r > 0.0) && (is_too_wild || share(|&r| r > 0.9) > 0.5) {
         return Err(Error::input(format!(
-            "`{name}` looks like prices, not returns: it never falls below 0"
+            "`{shown}` looks like prices, not returns: it never falls below 0"
         ))
         .mend(format!("write future_return({name}, h); for rates in percent, {name} / 100")));
     }
@@ -117,7 +118,7 @@ pub(super) fn check_units(plan: &Plan, returns: &[f64], frequency: Frequency) ->
         false if is_too_wild => "on most days it is beyond 0.1, a move of 10%",
         false => return Ok(()),
     };
-    Err(Error::input(format!("`{name}` looks like percent: {sign}"))
+    Err(Error::input(format!("`{shown}` looks like percent: {sign}"))
         .mend(format!("returns are decimals, so write {function}({name} / 100, h)")))
 }
 

@@ -213,7 +213,13 @@ impl<'a> Compiler<'a> {
             Token::Name(name) if let Some(node) = self.as_forecast(name) => Ok(Value::Series(node)),
             Token::Name(name) | Token::Quoted(name) => {
                 let quote = |error: Error| error.quote(lexer.text, span.clone());
-                let entry = self.scope.find(name).map_err(quote)?;
+                let mend = |error: Error| match self.scope.longest_start(&lexer.text[span.start..])
+                {
+                    Some(whole) => error
+                        .mend(format!("a name with spaces or signs needs backticks: `{whole}`")),
+                    None => error,
+                };
+                let entry = self.scope.find(name).map_err(mend).map_err(quote)?;
                 self.entry(entry).map(Value::Series)
             }
             Token::Sign("(") => {

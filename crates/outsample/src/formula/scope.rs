@@ -87,6 +87,14 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// The longest name that needs backticks, and that `text` starts with.
+    pub(super) fn longest_start(&self, text: &str) -> Option<&str> {
+        let starts =
+            |name: &&str| text.get(..name.len()).is_some_and(|it| it.eq_ignore_ascii_case(name));
+        let names = self.entries.iter().map(|(name, _)| name.as_str()).filter(starts);
+        names.filter(|name| spell_name(name) != *name).max_by_key(|name| name.len())
+    }
+
     fn unknown(&self, name: &str) -> Error {
         let error = Error::study(format!("there is no column, series or parameter `{name}`"));
         let usable = self.entries.iter().filter(|(_, it)| !matches!(it, Meaning::Column(Err(_))));

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use crate::error::listing;
 use crate::formula::{
     Accumulation, ColumnName, Compiler, Graph, Inputs, NodeId, Program, Scope, Target,
 };
@@ -212,19 +213,44 @@ fn shared_name(name: &str, inputs: [&Input; 2], tables: &[Table]) -> Error {
 
 /// A file's columns under their names in the study, with their positions in the table.
 fn columns(section: &Section<'_>, table: &Table) -> Result<Vec<ColumnName>> {
-    if section.given("columns").is_some() {
+    if let Some(given) = section.given("columns") {
+        if let Ok(pattern) = given.text() {
+            return matching(table, pattern).map_err(|error| given.locate(error));
+        }
         let picks = section.named("columns")?.into_iter().map(|pick| {
             let column = find_header(table, pick.text()?).map_err(|error| pick.locate(error))?;
             Ok(ColumnName { name: pick.key().into(), column: Ok(column) })
         });
         return picks.collect();
     }
+    Ok(headers(table).collect())
+}
+
+fn headers(table: &Table) -> impl Iterator<Item = ColumnName> {
     let unreadable = table.unreadable.iter().map(|it| (&it.name, Err(it.error.clone())));
     let readable = table.columns.iter().enumerate().map(|(at, it)| (&it.name, Ok(at)));
-    Ok(unreadable
-        .chain(readable)
-        .map(|(name, column)| ColumnName { name: name.clone(), column })
-        .collect())
+    unreadable.chain(readable).map(|(name, column)| ColumnName { name: name.clone(), column })
+}
+
+/// The columns whose headers fit `pattern`, each named by what its `*` stands for.
+fn matching(table: &Table, pattern: &str) -> Result<Vec<ColumnName>> {
+    let Some((start, end)) = pattern.split_once('*') else {
+        return Err(Error::study("`columns` must be a section, or a header with * in it")
+            .mend(r#"write { SPY = "Adj Close" } for one column, or "* Adj Close" for many"#));
+    };
+    let rename = |ColumnName { name, column }| {
+        let name = name.strip_prefix(start)?.strip_suffix(end)?.trim();
+        (!name.is_empty()).then(|| ColumnName { name: name.into(), column })
+    };
+    let mut found: Vec<ColumnName> = headers(table).filter_map(rename).collect();
+    // "* Close" also fits `SPY Adj Close`, but there is no ticker `SPY Adj`.
+    found.retain(|it| !it.name.ends_with(" Adj"));
+    if found.is_empty() {
+        let names = listing(table.columns.iter().map(|column| column.name.as_str()));
+        return Err(Error::study(format!("no header of {} fits `{pattern}`", table.name))
+            .mend(format!("its headers are {names}")));
+    }
+    Ok(found)
 }
 
 fn series(

@@ -76,7 +76,7 @@ pub(crate) const DATA: &[Key] = &[
     Key::new("sheet", Text, "The sheet of a workbook"),
     Key::new("entity", Text, "In a long panel, the column that names each row's entity"),
     Key::new("group", Text, "In a panel, the column that names each entity's group"),
-    Key::new("columns", Section, "The columns to use, and their names in formulas"),
+    Key::new("columns", Text, "The columns to use, and their names; * in a header picks many"),
     Key::new("series", Section, "Formulas to compute on this file's own rows, before joining"),
     Key::new(
         "each_column",

@@ -2,6 +2,7 @@
 
 mod keys;
 mod locate;
+mod schema;
 mod section;
 mod source;
 
@@ -12,6 +13,7 @@ use toml::{Table, Value};
 
 pub(crate) use keys::{BACKTEST, CALENDAR, MODEL, RANGE, SCORE, STRATEGY, SWEEP, TOP};
 pub use keys::{Key, Shape, section_keys};
+pub use schema::study_schema;
 pub(crate) use section::{Section, Setting};
 pub use source::Source;
 

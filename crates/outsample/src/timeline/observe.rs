@@ -84,8 +84,10 @@ pub(super) fn splits(
         let moves = nearby.windows(2).map(|pair| (pair[1] / pair[0]).ln().abs());
         moves.filter(|size| *size > ratio.ln().abs() / 3.0).count() <= 1
     };
+    // A share costs more than this on one side of its split. An interest rate that halves does not.
+    let is_dear = |row: usize, ratio: f64| values[row].max(values[row] / ratio) >= 2.0;
     let mut suspects = changes()
-        .filter(|(_, ratio)| !(1.0 / 1.4..=1.4).contains(ratio))
+        .filter(|&(row, ratio)| !(1.0 / 1.4..=1.4).contains(&ratio) && is_dear(row, ratio))
         .filter_map(|(row, ratio)| Some((row, ratio, split_of(ratio)?)))
         .filter(|it| stands_out(it.0, it.1));
     let (row, ratio, split) = suspects.next()?;

@@ -198,3 +198,17 @@ fn one_thread_and_many_agree_on_a_panel() {
     });
     assert!(one == many);
 }
+
+#[test]
+fn a_pattern_picks_a_download_s_columns_and_names_them() {
+    let [a, b, c] = [1, 2, 3].map(|seed| random_walk(seed, 60));
+    let clean = daily([("A", a.clone()), ("B", b.clone())]);
+    let download =
+        [daily([("A Adj Close", c.clone()), ("A Close", a), ("B Close", b), ("B Open", c)])];
+    let top = "target = 'future_return(P, 1)'\nmodel.features = ['returns(P)']\n[[data]]\npath = 'x'\neach_column = 'P'\n";
+    let picked = run_all(&format!("{top}columns = '* Close'"), &download);
+    assert_eq!(picked.rows(Output::Forecasts), run(top, &clean).rows(Output::Forecasts));
+    assert!(refusal(&format!("{top}columns = '* Last'"), &download).contains("`B Open`"));
+    let said = refusal("target = 'future_return(a adj close, 1)'", &download);
+    assert!(said.contains("needs backticks: `A Adj Close`"), "{said}");
+}

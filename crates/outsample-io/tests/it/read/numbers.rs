@@ -57,9 +57,10 @@ fn the_usual_spellings_of_missing_are_missing() {
 
 #[test]
 fn a_note_above_the_table_declares_missing_codes() {
-    let table = read(&format!("Missing data are shown as -99.99 or -999.\n\n{}", file("1|-999")));
+    let table =
+        read(&format!("Missing data are shown as -99.99 or -999.\n\n{}", file("-900|-999")));
     assert!(table.columns[0].values[1].is_nan());
-    let table = read(&file("1|-999"));
+    let table = read(&file("-900|-999"));
     assert_eq!(table.columns[0].values[1], -999.0);
     assert_noted(&table, "`missing`");
 }
@@ -108,12 +109,12 @@ fn a_mark_that_could_be_either_needs_evidence_or_the_study() {
 }
 
 #[test]
-fn an_undeclared_sentinel_is_missing_only_where_it_plainly_is_one() {
+fn an_undeclared_sentinel_is_judged_by_earlier_values_alone() {
     for (cells, read_as, note) in [
         ("-99.99|-99.99|2.5", "NaN NaN 2.5", "-99.99 in x was read as missing"),
         ("-999|-120|-999", "NaN -120 NaN", "-999 in x was read as missing"),
-        ("1.5|-99.99|2.5", "1.5 -99.99 2.5", "-99.99 in x was read as a number"),
-        ("-99.99|-101.5|-99.99", "-99.99 -101.5 -99.99", "-99.99 in x was read as a number"),
+        ("1.5|-99.99|-101.5", "1.5 NaN -101.5", "-99.99 in x was read as missing"),
+        ("-101.5|-99.99|2.5", "-101.5 -99.99 2.5", "-99.99 in x was read as a number"),
     ] {
         let table = read(&file(cells));
         assert!(super::show(&table).ends_with(read_as), "{cells}");
