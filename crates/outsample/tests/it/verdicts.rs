@@ -171,6 +171,18 @@ fn junk_added_to_a_good_benchmark() {
     });
 }
 
+/// The hardest null for resampling, since the expected gain is not negative but zero.
+#[test]
+fn a_model_exactly_as_good_as_its_benchmark() {
+    let text = "target = 'future_sum(r, 1)'\nscore.benchmark = 'good'\n\
+                model = [{ name = 'good', features = ['x'] }, { features = ['z'] }]";
+    assert_rare("a model exactly as good as the benchmark model, under GARCH", text, |seed| {
+        let [x, z] = [1, 2].map(|at| persistent(0.5, normals(seed + at, ROWS + 1)));
+        let r = blend((1.0, &blend((0.01, &x), (0.01, &z))), (1.0, &garch(seed, ROWS)));
+        monthly([("r", r), ("x", x[1..].to_vec()), ("z", z[1..].to_vec())])
+    });
+}
+
 #[test]
 fn the_best_of_fifty_cells() {
     let text = "target = 'future_log_return(P, 1)'\nmodel.features = ['returns(P, back)']\n\
