@@ -9,12 +9,12 @@ import re
 import sys
 from pathlib import Path
 
-from harness import Job, duration, fastest_peer, time_ours
+from harness import Footprint, Job, duration, fastest_peer, peak_bytes, time_ours
 
 HERE = Path(__file__).parent
 
 
-def all_jobs() -> list[Job]:
+def all_jobs() -> list[Job | Footprint]:
     """Each module under jobs/ lists its rows in `JOBS`."""
     modules = pkgutil.iter_modules([str(HERE / "jobs")])
     return [
@@ -46,6 +46,19 @@ def measure(job: Job, with_peers: bool) -> list[str]:
     return [job.name, duration(ours), peer, duration(theirs), f"{theirs / ours:,.1f}x", target]
 
 
+def weigh(footprint: Footprint) -> list[str]:
+    print(footprint.name, file=sys.stderr)
+    peak = peak_bytes(footprint)
+    sizes = [f"{size / 1e6:,.0f} MB" for size in (8 * footprint.numbers, peak, footprint.limit)]
+    sizes[-1] += ", **missed**" * (peak > footprint.limit)
+    return [footprint.name, *sizes]
+
+
+def print_table(header: list[str], alignments: list[str], rows: list[list[str]]) -> None:
+    if rows:
+        print(*(f"| {' | '.join(row)} |" for row in (header, alignments, *rows)), "", sep="\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benchmarks/run", description=__doc__)
     parser.add_argument(
@@ -62,15 +75,18 @@ def main() -> None:
         print(*(job.name for job in jobs), sep="\n")
         return
 
-    rows = [
+    print_table(
         ["job", "outsample", "fastest peer", "its time", "ratio", "target"],
         ["---", "---:", "---", "---:", "---:", "---:"],
-        *(measure(job, with_peers=not options.no_peers) for job in jobs),
-    ]
-    for row in rows:
-        print("|", " | ".join(row), "|")
+        [measure(job, with_peers=not options.no_peers) for job in jobs if isinstance(job, Job)],
+    )
+    print_table(
+        ["job", "its numbers", "peak", "limit"],
+        ["---", "---:", "---:", "---:"],
+        [weigh(job) for job in jobs if isinstance(job, Footprint)],
+    )
     peers = ", ".join((HERE / "requirements.txt").read_text().split()).replace("==", " ")
-    print(f"\n{hardware()}. Python {platform.python_version()}, {peers}.")
+    print(f"{hardware()}. Python {platform.python_version()}, {peers}.")
 
 
 if __name__ == "__main__":

@@ -11,17 +11,20 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use outsample::{Discard, Plan, Progress, Summary};
+use outsample::{Discard, Plan, Progress, Stamp, Summary, Table};
 use outsample_io::Format;
-use outsample_kernels::rolling::{self, Moment};
-use outsample_kernels::{Span, least_squares};
+use outsample_kernels::{Span, least_squares, rolling};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Columns = Vec<Vec<f64>>;
 
+/// As in the command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 // The peers are repeated by the same rule, in `harness.py`.
 const LEAST_RUNS: usize = 3;
-const LEAST_TIME: Duration = Duration::from_millis(500);
+const LEAST_TIME: Duration = Duration::from_millis(200);
 
 fn main() -> Result<()> {
     let mut arguments = env::args().skip(1);
@@ -51,10 +54,23 @@ fn run(job: &str, folder: &Path, window: Option<usize>) -> Result<(Duration, Col
             let window = window.ok_or("the six moments need a window")?;
             time(|| rolling::rolling_moments(x, window).into())
         }
-        "mean" => time(|| rolling::moments(x, span, &[Moment::Mean])),
-        "std" => time(|| rolling::moments(x, span, &[Moment::Std])),
-        "max" => time(|| vec![rolling::maximum(x, span)]),
-        "median" => time(|| rolling::quantiles(x, span, &[0.5])),
+        "features" => {
+            let (plan, tables) = planned(folder, columns)?;
+            time(outsample::features(&plan, &tables)?)
+        }
+        "rmse" | "rmse-and-coverage" => {
+            let (plan, tables) = planned(folder, columns)?;
+            let run = || outsample::run(&plan, &tables, &mut Discard, &Progress::default());
+            let (best, summary) = time(run);
+            let scores = summary?.models.pop().ok_or("the study has no model")?.scores;
+            let coverage = (job != "rmse").then(|| vec![scores.coverage]);
+            (best, [vec![scores.rmse]].into_iter().chain(coverage).collect())
+        }
+        "read" => {
+            let study = outsample_io::read_study(&folder.join("study.toml"))?;
+            let (best, tables) = time(|| outsample_io::read_sources(&study, folder));
+            (best, tables?.remove(0).columns.into_iter().map(|column| column.values).collect())
+        }
         "study" => {
             let (best, summary) = time(|| study(folder));
             let scores = summary?.models.into_iter().map(|it| (it.scores.r2_oos, it.scores.rmse));
@@ -79,6 +95,15 @@ fn study(folder: &Path) -> outsample::Result<Summary> {
     let study = outsample_io::read_study(&folder.join("study.toml"))?;
     let tables = outsample_io::read_sources(&study, folder)?;
     outsample::run(&Plan::new(&study, &tables)?, &tables, &mut Discard, &Progress::default())
+}
+
+/// `study.toml`, checked against a table of the columns: `y`, and then `x0`, `x1`, …, a row a day.
+fn planned(folder: &Path, columns: Columns) -> Result<(Plan, [Table; 1])> {
+    let dates = (0..columns[0].len() as i64).map(Stamp::from_days).collect();
+    let features = (0..columns.len()).map(|at| format!("x{at}"));
+    let names: Vec<String> = ["y".into()].into_iter().chain(features).collect();
+    let tables = [Table::new("columns", dates, names.iter().map(String::as_str).zip(columns))];
+    Ok((Plan::new(&outsample_io::read_study(&folder.join("study.toml"))?, &tables)?, tables))
 }
 
 fn read_columns(folder: &Path) -> Result<Columns> {

@@ -3,6 +3,7 @@
 //! Every result depends only on the rows up to its own. Later rows, the thread count and the way
 //! that work is cut into calls never change a bit of it.
 
+pub mod elementwise;
 mod extent;
 pub mod forest;
 pub mod least_squares;
@@ -26,4 +27,12 @@ impl Span {
             Span::Expanding => 0,
         }
     }
+}
+
+/// Runs `work`, an `#[inline(always)]` closure, compiled for this processor's widest vectors.
+///
+/// The bound matters: pulp would call any other kind of closure through a shim that is not inlined.
+#[inline(always)]
+fn vectorised(work: impl FnOnce()) {
+    pulp::Arch::new().dispatch(work);
 }

@@ -55,7 +55,7 @@ pub use model::{Fitted, Learner, model_kinds};
 pub use output::{Cell, CellType, FitView, Output, Piece, StepView, SweepTable, Wealth};
 pub use plan::Plan;
 pub use progress::Progress;
-pub use run::{Discard, Sink, run, run_on};
+pub use run::{Discard, Sink, features, run, run_on};
 pub use schedule::Window;
 pub use source::{Decimal, ReadOptions, Repeated};
 pub use study::{Key, Shape, Source, Study, parse_value, section_keys, study_schema};

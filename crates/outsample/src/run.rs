@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::backtest::{Extras, backtest};
+use crate::formula::Inputs;
 use crate::jobs::{self, Executor, Work};
 use crate::progress::Share;
 use crate::summary::Tally;
@@ -96,6 +97,17 @@ pub(crate) fn run_within(
     Ok(summary)
 }
 
+/// A function that computes the first model's features for the first entity, for the benchmarks.
+#[doc(hidden)]
+pub fn features<'a>(plan: &'a Plan, tables: &'a [Table]) -> Result<impl Fn() -> Vec<Vec<f64>>> {
+    let frame = Timeline::new(plan, tables)?.frame(0)?;
+    Ok(move || {
+        let (given, rows) = (&frame.columns, 0..frame.clock.len());
+        let mut values = plan.program.run(&Inputs { given, rows, stream: 0 });
+        plan.models[0].formulas().map(|node| values.take(node)).collect()
+    })
+}
+
 /// The tally of a whole run, and the results of a study that is no panel.
 pub(crate) fn run_entities(
     executor: Option<&dyn Executor>,
@@ -105,17 +117,18 @@ pub(crate) fn run_entities(
     share: Share<'_>,
 ) -> Result<(Tally, Option<EntityResult>)> {
     let wants = |outputs: &[Output]| outputs.iter().any(|&output| sink.wants(output));
+    let keeps = !plan.is_panel() || wants(&Output::ALL);
     let extras = Extras {
         fits: wants(&[Output::Coefficients, Output::Fits]),
         in_sample: !plan.is_panel()
             || plan.strategy.is_some()
             || wants(&[Output::Fitted, Output::Regressions]),
         intervals: true,
+        live_intervals: keeps,
         strategy: true,
         checks: true,
         rehearsal: false,
     };
-    let keeps = !plan.is_panel() || wants(&Output::ALL);
     let mut only = None;
     let tally =
         tally_entities_on(executor, plan, timeline, (extras, keeps), share, |mut results| {

@@ -159,7 +159,11 @@ impl<'a> Schedule<'a> {
     ) -> Self {
         let mut has_features = vec![true; backward.len()];
         for feature in features {
-            has_features.iter_mut().zip(*feature).for_each(|(has, x)| *has &= !x.is_nan());
+            // Most features lack only their first rows, and checking is quicker than marking.
+            let first = feature.iter().position(|x| !x.is_nan()).unwrap_or(0);
+            let has_gaps = feature[first..].iter().fold(false, |any, x| any | x.is_nan());
+            let marked = if has_gaps { feature } else { &feature[..first] };
+            has_features.iter_mut().zip(marked).for_each(|(has, x)| *has &= !x.is_nan());
         }
         let outcomes = backward.get(rule.horizon..).unwrap_or_default();
         let mut pair_rows = Vec::with_capacity(outcomes.len());
@@ -261,9 +265,11 @@ impl<'a> Schedule<'a> {
         self.slice(self.pairs_of(fit))
     }
 
-    pub(crate) fn windows(&self) -> Windows<'_> {
-        let all = self.slice(0..self.pair_rows.len());
-        Windows { all, span: self.rule.span, ends: Cow::Borrowed(&self.ends) }
+    /// The windows of the first so many fits.
+    pub(crate) fn windows(&self, fits: usize) -> Windows<'_> {
+        let ends = &self.ends[..fits];
+        let all = self.slice(0..ends.last().copied().unwrap_or(0));
+        Windows { all, span: self.rule.span, ends: Cow::Borrowed(ends) }
     }
 
     /// All the pairs that are not held out. What is fitted on them is hindsight, and must be

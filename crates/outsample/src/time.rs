@@ -3,7 +3,8 @@
 use std::fmt;
 
 use jiff::civil::{Date, DateTime, Weekday};
-use jiff::{SignedDuration, ToSpan};
+use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp, ToSpan};
 use serde::{Deserialize, Serialize};
 
 use crate::Dating;
@@ -44,11 +45,17 @@ impl Stamp {
     }
 
     /// The date and time, held to the years -9999 to 9999.
+    #[inline]
     pub fn datetime(self) -> DateTime {
-        EPOCH.saturating_add(SignedDuration::from_micros(self.0))
+        match Timestamp::from_microsecond(self.0) {
+            // Several times as fast as adding, but a day short at each end of the range.
+            Ok(instant) => Offset::UTC.to_datetime(instant),
+            Err(_) => EPOCH.saturating_add(SignedDuration::from_micros(self.0)),
+        }
     }
 
     /// The date.
+    #[inline]
     pub fn date(self) -> Date {
         self.datetime().date()
     }

@@ -31,8 +31,12 @@ impl Cell<'_> {
     }
 
     /// The cell as a text file would hold it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn text(&self) -> Cow<'_, str> {
+        if let Cell::Text(text) = self { Cow::Borrowed(text) } else { self.spelt() }
+    }
+
+    fn spelt(&self) -> Cow<'_, str> {
         match self {
             Cell::Empty => "".into(),
             Cell::Text(text) => Cow::Borrowed(text),
@@ -125,6 +129,8 @@ pub(super) struct Traits {
     pub names_columns: bool,
     /// Whether serial numbers count days from 1904.
     pub counts_from_1904: bool,
+    /// About how many cells there are, if known: room for them saves moving columns as they grow.
+    pub expected_cells: usize,
 }
 
 impl Traits {
@@ -136,6 +142,7 @@ impl Traits {
             marks_empty_cells: true,
             names_columns: false,
             counts_from_1904: false,
+            expected_cells: 0,
         }
     }
 

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::cells::{Row, listed};
 use super::number;
+use super::order::TASK;
 
 /// Research data sets use these, often with the note that says so cut off. The highest is first.
 const SENTINELS: [f64; 7] = [-99.99, -999.0, -999.9, -999.99, -9999.0, -99999.0, -999_999.0];
@@ -31,8 +32,7 @@ type Sightings = [[usize; 2]; SENTINELS.len()];
 /// Makes an undeclared sentinel missing where it lies far below all earlier values of its column and
 /// entity. Later values have no say, or they could change earlier forecasts.
 pub(super) fn clear_sentinels(columns: &mut [Column], entities: &[EntityRows]) -> Vec<String> {
-    // Tasks of about 100,000 values each keep a small table on one thread.
-    let least = 100_000 / columns.first().map_or(1, |column| column.values.len() + 1) + 1;
+    let least = TASK / columns.first().map_or(1, |column| column.values.len() + 1) + 1;
     let clear_column = |column: &mut Column| {
         let (mut seen, whole) = (Sightings::default(), 0..column.values.len());
         let parts = entities.iter().map(|entity| entity.rows.clone());

@@ -63,6 +63,7 @@ impl Spelt {
     /// What stands for a time that [`Spelt::instant`] refuses.
     pub(super) const TOO_FAR: &str = "a year outside 100 to 9998";
 
+    #[inline(always)]
     pub(super) fn new(form: Form, year: i64, month: i64, day: i64) -> Option<Spelt> {
         let last_month = if form == Form::Unordered { 31 } else { 12 };
         let last_day = if form == Form::Unordered { 99 } else { 31 };
@@ -146,13 +147,16 @@ fn parse_as(pattern: &str, text: &str) -> Option<Written> {
 }
 
 /// The fast path: `2024-01-31` or `2024-01-31 16:00:00`.
-#[inline]
-fn iso(bytes: &[u8]) -> Option<Spelt> {
+#[inline(always)]
+pub(super) fn iso(bytes: &[u8]) -> Option<Spelt> {
     let (date, rest) = bytes.split_first_chunk::<10>()?;
-    if date[4] != b'-' || date[7] != b'-' {
+    // Digits become their values, and dashes zero.
+    let parts: [u8; 10] = std::array::from_fn(|at| date[at] ^ b"0000-00-00"[at]);
+    if parts.iter().fold(parts[4] | parts[7] != 0, |is_bad, &part| is_bad | (part > 9)) {
         return None;
     }
-    let spelt = Spelt::new(Form::Day, value(&date[..4])?, value(&date[5..7])?, value(&date[8..])?)?;
+    let pair = |at: usize| i64::from(10 * parts[at] + parts[at + 1]);
+    let spelt = Spelt::new(Form::Day, 100 * pair(0) + pair(2), pair(5), pair(8))?;
     let time = match rest {
         [] => 0,
         [b' ' | b'T', _, _, b':', _, _, b':', _, _] => {
@@ -163,7 +167,7 @@ fn iso(bytes: &[u8]) -> Option<Spelt> {
     Some(Spelt { time, ..spelt })
 }
 
-#[inline]
+#[inline(always)]
 fn value(digits: &[u8]) -> Option<i64> {
     let push = |sum: i64, digit: &u8| {
         digit.is_ascii_digit().then(|| sum.checked_mul(10)?.checked_add((digit - b'0').into()))?

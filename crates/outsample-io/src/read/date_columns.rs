@@ -29,7 +29,22 @@ pub(super) struct DateCells {
 }
 
 impl DateCells {
-    #[inline]
+    /// Adds the row's date to `dates`, if it has one.
+    #[inline(always)]
+    pub(super) fn read_into(&self, cells: &[Cell], dates: &mut Vec<Written>) -> bool {
+        // The usual dates go straight to their place: copying fields just written stalls the processor.
+        let is_plain = self.parts.is_empty() && self.pattern.is_none();
+        match at(cells, self.column) {
+            Cell::Date(day) if is_plain => dates.push(Written::Spelt(*day)),
+            Cell::Text(text) if is_plain && let Some(day) = date::iso(text.as_bytes()) => {
+                dates.push(Written::Spelt(day));
+            }
+            _ => return self.read(cells).map(|date| dates.push(date)).is_some(),
+        }
+        true
+    }
+
+    #[inline(never)]
     pub(super) fn read(&self, cells: &[Cell]) -> Option<Written> {
         let own = match at(cells, self.column) {
             Cell::Empty => return None,
@@ -43,7 +58,6 @@ impl DateCells {
         }
     }
 
-    #[inline]
     pub(super) fn read_cell(&self, cell: &Cell) -> Option<Written> {
         match cell {
             Cell::Date(date) => Some(Written::Spelt(*date)),

@@ -89,12 +89,27 @@ pub(super) fn gather(
     let traits = source.traits();
     let shown = (0..width).map(|_| AtomicU16::new(0)).collect();
     let highest_code = codes.iter().copied().fold(f64::MIN, f64::max);
-    let reader =
-        Reader { layout, spelling, missing, codes, highest_code, traits, shown, absent: 0.into() };
-    let (mut all, mut columns) = (Rows::default(), vec![Vec::new(); width]);
-    let mut panel = layout.labels.as_ref().map(|_| Panel::default());
+    let reader = Reader {
+        layout,
+        spelling,
+        missing,
+        codes,
+        highest_code,
+        traits,
+        shown,
+        absent: 0.into(),
+        part_rows: 0.into(),
+    };
+    let expected = traits.expected_cells.min(MAX_VALUES) / layout.header.names.len().max(1);
+    let mut columns: Vec<Vec<f64>> = (0..width).map(|_| room_for(expected)).collect();
+    let mut panel = layout.labels.as_ref().map(|_| Panel::new(expected));
+    let mut all = Rows::default();
+    if panel.is_none() {
+        all.dates = room_for(expected);
+    }
     let hash = source.scan(&reader, |Part { rows, values, labels, .. }| {
         let before = all.lines.len();
+        reader.part_rows.store(rows.lines.len(), Relaxed);
         if reader.absent.load(Relaxed) > MAX_ABSENT_VALUES {
             let limit = format!("{MAX_ABSENT_VALUES} cells absent from short rows");
             return Err(past_limit(&limit).at(&traits.name));
@@ -127,6 +142,13 @@ pub(super) fn gather(
     Ok(Gathered { rows: all, columns, panel, hash })
 }
 
+/// The length is a guess, so it is no fault if memory does not reach that far.
+pub(super) fn room_for<T>(length: usize) -> Vec<T> {
+    let mut room = Vec::new();
+    drop(room.try_reserve_exact(length));
+    room
+}
+
 struct Reader<'a> {
     layout: &'a Layout,
     spelling: &'a Spelling,
@@ -137,6 +159,8 @@ struct Reader<'a> {
     /// For each column, a bit for each sign that the rows merged so far have shown.
     shown: Vec<AtomicU16>,
     absent: AtomicUsize,
+    /// The rows in the latest part, as a guess at the next one's.
+    part_rows: AtomicUsize,
 }
 
 struct Part {
@@ -180,7 +204,10 @@ impl RowReader for Reader<'_> {
 
     fn start(&self) -> Part {
         let shown = self.shown.iter().map(|bits| bits.load(Relaxed)).collect();
-        Part { rows: Rows::default(), values: Vec::new(), labels: Labels::default(), shown }
+        let rows = self.part_rows.load(Relaxed) * 9 / 8;
+        let values = Vec::with_capacity(rows * self.layout.numeric.len());
+        let rows = Rows { dates: Vec::with_capacity(rows), ..Rows::default() };
+        Part { rows, values, labels: Labels::default(), shown }
     }
 
     fn read(&self, part: &mut Part, line: u32, cells: &[Cell]) {
@@ -188,18 +215,21 @@ impl RowReader for Reader<'_> {
         if line < *first_line || self.spelling.end.is_some_and(|end| line >= end) {
             return;
         }
-        let date = match date.as_ref().map(|date| date.read(cells)) {
-            Some(Some(date)) => Some(date),
+        let has_place = match date {
+            Some(date) => date.read_into(cells, &mut part.rows.dates),
             // With no dates, a row of empty cells still takes its place in the order.
-            None if cells.len() == header.names.len() || !cells.iter().all(Cell::is_empty) => None,
-            _ => return part.leave_out(line, Undated::of(cells, self.layout, self.missing)),
+            None => cells.len() == header.names.len() || !cells.iter().all(Cell::is_empty),
         };
+        if !has_place {
+            return part.leave_out(line, Undated::of(cells, self.layout, self.missing));
+        }
         if cells.len() != header.names.len() && !self.line_up(part, line, cells) {
-            return;
+            return part.rows.dates.truncate(part.rows.lines.len());
         }
         if let Some(labels) = &self.layout.labels
             && !labels.read(cells, &mut part.labels)
         {
+            part.rows.dates.truncate(part.rows.lines.len());
             return self.refuse_nameless(part, line, cells, labels.entity.unwrap_or_default());
         }
         let start = part.values.len();
@@ -232,10 +262,9 @@ impl RowReader for Reader<'_> {
             }
         }
         if !self.layout.neighbours.is_empty() {
-            self.compare_dates(part, line, cells, date);
+            self.compare_dates(part, line, cells, part.rows.dates.last().copied());
         }
         part.rows.lines.push(line);
-        part.rows.dates.extend(date);
     }
 }
 
@@ -245,10 +274,10 @@ impl Reader<'_> {
     fn value(&self, part: &mut Part, slot: usize, line: u32, text: &str) -> Option<f64> {
         const USUAL: u16 = 1 << Sign::Point as u16 | 1 << Sign::Bare as u16;
         match number::plain(text) {
-            // A long number in a column that has shown the usual signs has nothing to add.
+            // In a column that has shown the usual signs, most numbers have nothing to add.
             Some(value)
                 if value > self.highest_code
-                    && text.len() > 8
+                    && !number::is_doubtful(text)
                     && part.shown[slot] & USUAL == USUAL =>
             {
                 Some(value)
@@ -275,7 +304,9 @@ impl Reader<'_> {
     fn typed_value(&self, part: &mut Part, slot: usize, line: u32, number: f64) -> f64 {
         let (sign, value) = match number {
             _ if number.is_infinite() => (Sign::Infinite, f64::NAN),
-            _ if self.codes.contains(&number) => (Sign::Code, f64::NAN),
+            _ if number <= self.highest_code && self.codes.contains(&number) => {
+                (Sign::Code, f64::NAN)
+            }
             0.0 => return number,
             _ => (Sign::Bare, number),
         };
@@ -287,6 +318,12 @@ impl Reader<'_> {
 
     #[inline(never)]
     fn dressed_value(&self, part: &mut Part, slot: usize, line: u32, text: &str) -> Option<f64> {
+        const USUAL: u16 = 1 << Sign::Comma as u16 | 1 << Sign::Bare as u16;
+        if part.shown[slot] & USUAL == USUAL
+            && let Some(value) = number::with_comma(text).filter(|&it| it > self.highest_code)
+        {
+            return Some(value);
+        }
         let mut show = |sign| part.show(slot, sign, line, text);
         let Some(number) = number::parse(text, self.spelling.decimals[slot]) else {
             if !words::is_missing(text, self.missing) {

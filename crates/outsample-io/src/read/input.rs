@@ -28,6 +28,8 @@ pub(super) struct Input<'a> {
     path: &'a Path,
     /// What messages call the file.
     pub name: String,
+    /// The size of a file on disk, and zero for a pipe.
+    pub size: u64,
     start: Bytes,
     is_whole: bool,
 }
@@ -47,7 +49,7 @@ impl<'a> Input<'a> {
         if file.take(most).read_to_end(&mut start).map_err(unreadable)? as u64 > MAX_PIPE_BYTES {
             return Err(past_limit(&format!("{} GB from a pipe", MAX_PIPE_BYTES >> 30)).at(name));
         }
-        let mut input = Input { path, name, start: start.into(), is_whole };
+        let mut input = Input { path, name, size: metadata.len(), start: start.into(), is_whole };
         let format = if input.start.starts_with(b"PK\x03\x04") {
             input.look_into_zip().map_err(|error| error.at(&input.name))?
         } else {

@@ -25,13 +25,75 @@ pub(super) struct Number {
 /// A number as programs write it, which nearly every cell is.
 #[inline]
 pub(super) fn plain(text: &str) -> Option<f64> {
-    fast_float2::parse(text).ok().filter(|value: &f64| value.is_finite())
+    short_decimal(text.as_bytes(), b'.')
+        .or_else(|| fast_float2::parse(text).ok().filter(|value: &f64| value.is_finite()))
+}
+
+/// A plain number but for its decimal comma, if that could not mark thousands.
+#[inline]
+pub(super) fn with_comma(text: &str) -> Option<f64> {
+    match text.as_bytes() {
+        [.., b','] | [.., b',', _, _, _] => None,
+        bytes => short_decimal(bytes, b','),
+    }
+}
+
+/// From 4 to 15 characters of digits and at most one point, after any minus. They are read eight at
+/// a time, and with no branch on the sign, which comes at random.
+#[inline(always)]
+fn short_decimal(bytes: &[u8], point: u8) -> Option<f64> {
+    const SCALES: [f64; 16] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    let is_negative = *bytes.first()? == b'-';
+    let bytes = &bytes[usize::from(is_negative)..];
+    let eight = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes) ^ 0x3030_3030_3030_3030;
+    let four = |bytes: &[u8; 4]| u64::from(u32::from_le_bytes(*bytes) ^ 0x3030_3030);
+    let (whole, decimals) = match bytes.len() {
+        length @ 4..=8 => {
+            let first = four(bytes.first_chunk()?) << (8 * (8 - length));
+            digits(first | four(bytes.last_chunk()?) << 32, point)?
+        }
+        length @ 9..=15 => {
+            let head = digits(eight(bytes.first_chunk()?) << (8 * (16 - length)), point)?;
+            match (head, digits(eight(bytes.last_chunk()?), point)?) {
+                ((head, None), (tail, point @ Some(_))) => (10_000_000 * head + tail, point),
+                ((head, point), (tail, None)) => {
+                    (100_000_000 * head + tail, point.map(|it| it + 8))
+                }
+                _ => return None,
+            }
+        }
+        _ => return None,
+    };
+    // Both numbers are exact as floats, so their quotient is correctly rounded.
+    let size = whole as f64 / SCALES[decimals.unwrap_or(0)];
+    Some(f64::from_bits(size.to_bits() | u64::from(is_negative) << 63))
+}
+
+/// The value of eight digits, the first in the lowest byte. One may be a point instead, and then
+/// this also gives how many follow it.
+#[inline(always)]
+fn digits(mut word: u64, point: u8) -> Option<(i64, Option<usize>)> {
+    let others = (word.wrapping_add(0x7676_7676_7676_7676) | word) & 0x8080_8080_8080_8080;
+    let mut decimals = None;
+    if others != 0 {
+        let place = others.trailing_zeros() - 7;
+        if others & (others - 1) != 0 || (word >> place) as u8 != point ^ b'0' {
+            return None;
+        }
+        word = (word & ((1 << place) - 1)) << 8 | word & !(others | (others - 1));
+        decimals = Some(7 - place as usize / 8);
+    }
+    let pairs = (word.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64, decimals))
 }
 
 /// Whether the point in a plain number could mark thousands, as in `1.234`.
 #[inline]
 pub(super) fn is_doubtful(text: &str) -> bool {
-    text.len() <= 8
+    matches!(text.as_bytes(), [.., b'.', _, _, _])
+        && text.len() <= 8
         && matches!(
             text.trim_start_matches(['-', '+']).as_bytes(),
             [b'1'..=b'9', whole @ .., b'.', a, b, c]
@@ -165,5 +227,25 @@ impl Dress {
             }
         }
         (opened == closed && signs + opened <= 1).then_some(dress)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn plain_numbers_are_read_as_the_standard_library_reads_them() {
+        const LETTERS: [char; 16] =
+            ['0', '0', '1', '2', '3', '4', '5', '6', '7', '8', '9', '9', '.', '-', ':', 'é'];
+        let mut state = 1_u64;
+        let mut draw = |count: usize| {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            (state >> 33) as usize % count
+        };
+        for _ in 0..200_000 {
+            let kinds = 13 + draw(4);
+            let text: String = (0..draw(19)).map(|_| LETTERS[draw(kinds)]).collect();
+            let expected = text.parse().ok().map(f64::to_bits);
+            assert_eq!(super::plain(&text).map(f64::to_bits), expected, "{text}");
+        }
     }
 }

@@ -7,6 +7,9 @@ use super::cells::Traits;
 use super::lines::Lines;
 use super::undated::left_out;
 
+/// Tasks of about this many values keep a small table on one thread.
+pub(super) const TASK: usize = 100_000;
+
 /// Merges rows that share a date.
 pub(super) struct Repeats<'a> {
     lines: &'a Lines,
@@ -107,8 +110,6 @@ pub(super) fn pick_rows<T: Sync>(
     chosen: &[T],
     row: impl Fn(&T) -> usize + Sync,
 ) {
-    // Tasks of about 100,000 values each keep a small table on one thread.
-    const TASK: usize = 100_000;
     columns.par_iter_mut().with_min_len(TASK / chosen.len().max(1) + 1).for_each(|column| {
         let values = chosen.par_iter().with_min_len(TASK).map(|one| column.values[row(one)]);
         column.values = values.collect();

@@ -12,9 +12,9 @@ use rayon::prelude::*;
 
 use super::cells::{Cell, Row, RowReader, Source, Traits, at, excerpt};
 use super::date::Written;
-use super::gather::Rows;
+use super::gather::{Rows, room_for};
 use super::layout::Layout;
-use super::order::{Repeats, pick_rows};
+use super::order::{Repeats, TASK, pick_rows};
 
 /// The columns that name a row's entity and group. With no entity, the file holds just one.
 pub(super) struct LabelCells {
@@ -33,7 +33,7 @@ impl LabelCells {
         }
         let Labels { text, runs } = labels;
         match runs.last_mut() {
-            Some(run) if run.names(text) == (&entity, &group) => run.rows += 1,
+            Some(run) if run.has_names(text, &entity, &group) => run.rows += 1,
             _ => {
                 let start = text.len();
                 text.push_str(&entity);
@@ -65,6 +65,15 @@ impl Run {
     fn names<'a>(&self, text: &'a str) -> (&'a str, &'a str) {
         (&text[self.start..self.middle], &text[self.middle..self.end])
     }
+
+    #[inline]
+    fn has_names(&self, text: &str, entity: &str, group: &str) -> bool {
+        // Comparing empty strings makes `memcmp` touch an unmapped address, at a hundred cycles.
+        let same = |from: usize, to: usize, name: &str| {
+            to - from == name.len() && (from == to || text.as_bytes()[from..to] == *name.as_bytes())
+        };
+        same(self.start, self.middle, entity) && same(self.middle, self.end, group)
+    }
 }
 
 #[derive(Default)]
@@ -86,6 +95,10 @@ pub(super) struct Panel {
 }
 
 impl Panel {
+    pub(super) fn new(rows: usize) -> Self {
+        Panel { entity_of: room_for(rows), date_of: room_for(rows), ..Panel::default() }
+    }
+
     /// Adds the rows that follow those added so far.
     pub(super) fn add(
         &mut self,
@@ -94,17 +107,25 @@ impl Panel {
         layout: &Layout,
         traits: &Traits,
     ) -> Result<()> {
-        for (row, date) in rows.dates.iter().enumerate() {
-            let entry = self.dates.entry(*date);
-            self.date_of.push(entry.index() as u32);
-            entry.or_insert_with(|| rows.lines.of(row));
-        }
-        let mut row = 0;
+        // Dates and names mostly come round in turn, so a guess spares nearly every look-up.
+        let mut next = 0;
+        self.date_of.extend(rows.dates.iter().enumerate().map(|(row, date)| {
+            if self.dates.get_index(next).is_none_or(|(known, _)| known != date) {
+                let entry = self.dates.entry(*date);
+                next = entry.index();
+                entry.or_insert_with(|| rows.lines.of(row));
+            }
+            next += 1;
+            next as u32 - 1
+        }));
+        let (mut row, mut next) = (0, 0);
         for run in &labels.runs {
             let (name, group) = run.names(&labels.text);
-            let entity = self.entities.get_index_of(name);
+            let guess = self.entities.get_index(next).filter(|(known, _)| ***known == *name);
+            let entity = guess.map(|_| next).or_else(|| self.entities.get_index_of(name));
             let entity = entity
                 .unwrap_or_else(|| self.entities.insert_full(name.into(), Member::default()).0);
+            next = entity + 1;
             let member = &mut self.entities[entity];
             match member.group {
                 _ if group.is_empty() => {}
@@ -174,6 +195,26 @@ impl Panel {
         calendar.dedup();
         let rank = |stamp| calendar.partition_point(|other| other < stamp) as u64;
         let ranks: Vec<u64> = stamps.iter().map(rank).collect();
+        let entity_rows = |name: Box<str>, member: Member, rows| EntityRows {
+            name: name.into(),
+            group: member.group.map(|(group, _)| groups[group as usize].to_string()),
+            rows,
+        };
+
+        let places = entity_of.iter().zip(&date_of);
+        let places = places.map(|(&entity, &date)| u64::from(entity) << 32 | ranks[date as usize]);
+        if dropped.is_empty() && entities.keys().is_sorted() && places.is_sorted_by(|a, b| a < b) {
+            drop(entity_of);
+            *stamps =
+                date_of.par_iter().with_min_len(TASK).map(|&at| stamps[at as usize]).collect();
+            let mut end = 0;
+            let in_turn = |(name, member): (_, Member)| {
+                let rows = end..end + member.rows as usize;
+                end = rows.end;
+                entity_rows(name, member, rows)
+            };
+            return Ok(entities.into_iter().map(in_turn).collect());
+        }
 
         let mut members: Vec<_> = entities.into_iter().zip(0_u32..).collect();
         dropped.iter().for_each(|&row| members[entity_of[row] as usize].0.1.rows -= 1);
@@ -220,8 +261,7 @@ impl Panel {
                 keys[kept] = key;
                 (read, kept) = (read + same, kept + 1);
             }
-            let group = member.group.map(|(group, _)| groups[group as usize].to_string());
-            entities.push(EntityRows { name: name.into(), group, rows: start..kept });
+            entities.push(entity_rows(name, member, start..kept));
         }
         keys.truncate(kept);
         if !keys.iter().enumerate().all(|(row, &key)| key as u32 as usize == row)

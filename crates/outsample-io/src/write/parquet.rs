@@ -7,22 +7,22 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use outsample::{Cell, CellType, Dating};
-use parquet::basic::{Compression, LogicalType, Repetition, TimeUnit, Type as Physical};
+use parquet::basic::{Encoding, LogicalType, Repetition, TimeUnit, Type as Physical};
 use parquet::column::writer::{ColumnCloseResult, ColumnWriter, get_column_writer};
 use parquet::data_type::ByteArray;
 use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::ParquetMetaDataReader;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
-use parquet::schema::types::Type;
+use parquet::schema::types::{ColumnDescPtr, Type};
 use rayon::prelude::*;
 
-use super::rows::{Columns, Rows};
+use super::rows::{Columns, PIECE_CELLS, Rows};
 
 const CREATOR: &str = "outsample version ";
 /// Pieces laid out at once. Row groups end between waves, so this cannot depend on the threads.
 const WAVE: usize = 32;
-const GROUP_ROWS: usize = 250_000;
+const GROUP_ROWS: usize = 100_000;
 
 pub(super) fn is_ours(file: &File) -> bool {
     ParquetMetaDataReader::new().parse_and_finish(file).is_ok_and(|footer| {
@@ -38,6 +38,8 @@ pub(super) struct ParquetFile {
     /// The next row group: for each piece, each column's cells.
     waiting: Vec<Vec<Cells>>,
     waiting_rows: usize,
+    /// The row group before that, which goes to disk while the next is encoded.
+    encoded: Vec<(Bytes, ColumnCloseResult)>,
 }
 
 /// How a column of dates is stored. Each type can hold the values of those before it.
@@ -64,7 +66,14 @@ struct Cells {
 impl ParquetFile {
     pub(super) fn new(file: File, columns: &Columns<'_>) -> Self {
         let columns = columns.iter().map(|&(name, kind)| (name.into(), kind)).collect();
-        ParquetFile { file, columns, writer: None, waiting: Vec::new(), waiting_rows: 0 }
+        ParquetFile {
+            file,
+            columns,
+            writer: None,
+            waiting: Vec::new(),
+            waiting_rows: 0,
+            encoded: Vec::new(),
+        }
     }
 
     pub(super) fn append<'a>(
@@ -76,8 +85,8 @@ impl ParquetFile {
             if wave.is_empty() {
                 return Ok(());
             }
-            let width = self.columns.len();
-            let laid_out: Vec<_> = wave.par_iter().map(|piece| by_column(piece, width)).collect();
+            let laid_out: Vec<_> =
+                wave.par_iter().map(|piece| by_column(piece, &self.columns)).collect();
             self.waiting_rows += laid_out.iter().map(|it| it[0].levels.len()).sum::<usize>();
             self.waiting.extend(laid_out.into_iter().filter(|it| !it[0].levels.is_empty()));
             if self.waiting_rows >= GROUP_ROWS {
@@ -87,9 +96,11 @@ impl ParquetFile {
     }
 
     pub(super) fn finish(mut self) -> io::Result<()> {
+        self.write_group().map_err(to_io)?;
         self.write_group().and_then(|writer| writer.finish()).map(drop).map_err(to_io)
     }
 
+    /// Encodes the rows that are waiting, and writes those encoded last time.
     fn write_group(&mut self) -> Result<&mut SerializedFileWriter<File>> {
         let pieces = std::mem::take(&mut self.waiting);
         self.waiting_rows = 0;
@@ -104,9 +115,7 @@ impl ParquetFile {
             }
         };
         let (writer, date_types) = self.writer.insert(started);
-        if pieces.is_empty() {
-            return Ok(writer);
-        }
+        let (schema, properties) = (writer.schema_descr().clone(), writer.properties().clone());
         let encode = |at: usize| {
             let (name, kind) = &self.columns[at];
             if date_type(at) > Some(date_types[at]) {
@@ -114,12 +123,20 @@ impl ParquetFile {
                 return Err(io::Error::other(cause + "; use --format csv").into());
             }
             let in_days = *kind == CellType::Date && date_types[at] != DateType::Instant;
-            encode(writer, at, column(at), in_days)
+            encode((schema.column(at), properties.clone()), column(at), in_days)
         };
-        let encoded: Result<Vec<_>> = (0..self.columns.len()).into_par_iter().map(encode).collect();
-        let mut group = writer.next_row_group()?;
-        encoded?.into_iter().try_for_each(|(bytes, closed)| group.append_column(&bytes, closed))?;
-        group.close()?;
+        let write = || {
+            if self.encoded.is_empty() {
+                return Ok(());
+            }
+            let mut group = writer.next_row_group()?;
+            self.encoded.drain(..).try_for_each(|(bytes, it)| group.append_column(&bytes, it))?;
+            group.close().map(drop)
+        };
+        let columns = if pieces.is_empty() { 0..0 } else { 0..self.columns.len() };
+        let columns = columns.into_par_iter().with_max_len(1);
+        let (written, encoded) = rayon::join(write, || columns.map(encode).collect());
+        self.encoded = written.and(encoded)?;
         Ok(writer)
     }
 
@@ -142,11 +159,14 @@ impl ParquetFile {
             };
             let repeats = matches!(kind, CellType::Text | CellType::Count);
             properties = properties.set_column_dictionary_enabled(name.as_str().into(), repeats);
-            if *kind == CellType::Date {
-                // The digits of forecasts do not compress, and what repeats is in a dictionary.
-                properties =
-                    properties.set_column_compression(name.as_str().into(), Compression::SNAPPY);
-            }
+            // Nothing is compressed: the digits of forecasts would not shrink, and the rest is small.
+            properties = match kind {
+                CellType::Date => properties
+                    .set_column_encoding(name.as_str().into(), Encoding::DELTA_BINARY_PACKED),
+                CellType::Number => properties
+                    .set_column_statistics_enabled(name.as_str().into(), EnabledStatistics::None),
+                CellType::Text | CellType::Count => properties,
+            };
             let field = Type::primitive_type_builder(name, physical).with_logical_type(logical);
             fields.push(Arc::new(field.with_repetition(Repetition::OPTIONAL).build()?));
         }
@@ -155,13 +175,21 @@ impl ParquetFile {
     }
 }
 
-fn by_column<'a>(piece: &impl Rows<'a>, width: usize) -> Vec<Cells> {
-    let mut columns: Vec<Cells> = (0..width).map(|_| Cells::default()).collect();
+fn by_column<'a>(piece: &impl Rows<'a>, kinds: &[(String, CellType)]) -> Vec<Cells> {
+    let (width, rows) = (kinds.len(), 2 * PIECE_CELLS / kinds.len());
+    let room = |is_used: bool| if is_used { rows } else { 0 };
+    let start = |(_, kind): &(String, CellType)| Cells {
+        levels: Vec::with_capacity(rows),
+        numbers: Vec::with_capacity(room(*kind == CellType::Number)),
+        integers: Vec::with_capacity(room(*kind != CellType::Number)),
+        ..Cells::default()
+    };
+    let mut columns: Vec<Cells> = kinds.iter().map(start).collect();
     let mut seen: Vec<HashMap<&str, usize>> = vec![HashMap::new(); width];
     piece.each(|row| {
-        for ((&cell, column), seen) in row.iter().zip(&mut columns).zip(&mut seen) {
+        for ((cell, column), seen) in row.iter().zip(&mut columns).zip(&mut seen) {
             let mut level = 1;
-            match cell {
+            match *cell {
                 Cell::Number(number) if number.is_finite() => column.numbers.push(number),
                 Cell::Number(_) | Cell::Text("") => level = 0,
                 Cell::Count(count) => column.integers.push(count as i64),
@@ -199,15 +227,14 @@ impl Cells {
 
 /// One column of a row group, encoded in memory.
 fn encode<'a>(
-    file: &SerializedFileWriter<File>,
-    column: usize,
-    pieces: impl Iterator<Item = &'a Cells>,
+    (column, properties): (ColumnDescPtr, Arc<WriterProperties>),
+    pieces: impl Iterator<Item = &'a Cells> + Clone,
     in_days: bool,
 ) -> Result<(Bytes, ColumnCloseResult)> {
-    let mut bytes = TrackedWrite::new(Vec::new());
+    let numbers: usize = pieces.clone().map(|cells| cells.numbers.len()).sum();
+    let mut bytes = TrackedWrite::new(Vec::with_capacity(9 * numbers));
     let pages = Box::new(SerializedPageWriter::new(&mut bytes));
-    let mut writer =
-        get_column_writer(file.schema_descr().column(column), file.properties().clone(), pages);
+    let mut writer = get_column_writer(column, properties, pages);
     let days = |&micros: &i64| outsample::Stamp::from_micros(micros).days();
     let (mut batch, mut is_uniform) = (Vec::<ByteArray>::new(), false);
     for Cells { levels, numbers, integers, texts, .. } in pieces {

@@ -371,6 +371,7 @@ impl<'a> CrossProducts<'a> {
 pub(super) fn rows_from<const N: usize>(values: &[f64], first: usize, absent: f64) -> [f64; N] {
     match values.get(first..).and_then(<[f64]>::first_chunk) {
         Some(&rows) => rows,
+        None if first.wrapping_add(N) >= values.len() + N => [absent; N],
         None => {
             std::array::from_fn(|slot| *values.get(first.wrapping_add(slot)).unwrap_or(&absent))
         }

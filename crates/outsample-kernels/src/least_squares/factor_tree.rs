@@ -1,13 +1,19 @@
 //! The factor R of any window, in time that hardly grows with the window's length.
 //!
 //! Factors of aligned runs of 1, 2, 4… leaves are computed when first needed and shared between
-//! threads. A long window merges a few of them and adds the rows left over at each end.
+//! threads. The rows that a group of neighbouring windows share merge a few of them and add the
+//! rows left over at each end. Each window then adds its own few.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::Pairs;
+use super::lanes::LANES;
 use super::triangle::Triangle;
+use crate::Span;
+
+/// A window that shares fewer rows than this with its group is factored alone.
+const LEAST_CORE: usize = 32;
 
 pub(super) struct FactorTree<'a> {
     pairs: Pairs<'a>,
@@ -24,13 +30,16 @@ pub(super) struct Factors {
     /// The factor of `leaves`, which neighbouring windows share.
     interior: Triangle,
     leaves: Range<usize>,
+    /// Likewise for the rows that all of a group's windows hold.
+    core: Triangle,
+    core_rows: Range<usize>,
     panel: Vec<f64>,
 }
 
 impl Factors {
     /// Must be called before use with another tree.
     pub(super) fn forget(&mut self) {
-        self.leaves = 0..0;
+        (self.leaves, self.core_rows) = (0..0, 0..0);
     }
 
     /// Factors `rows` from scratch.
@@ -47,20 +56,41 @@ impl<'a> FactorTree<'a> {
         Self { pairs, intercept, leaf_rows, levels: OnceLock::new() }
     }
 
-    pub(super) fn factor<'f>(&self, rows: Range<usize>, factors: &'f mut Factors) -> &'f Triangle {
-        let leaves = rows.start.div_ceil(self.leaf_rows)..rows.end / self.leaf_rows;
-        if leaves.len() < 2 {
-            return factors.fresh(self.pairs, rows, self.intercept);
+    /// The factor of the window that ends at `end`.
+    pub(super) fn factor<'f>(
+        &self,
+        span: Span,
+        end: usize,
+        factors: &'f mut Factors,
+    ) -> &'f Triangle {
+        let (start, first_end) = (span.start(end), end / LANES * LANES);
+        let shared = span.start(first_end + LANES - 1)..first_end;
+        if shared.len() < LEAST_CORE {
+            return factors.fresh(self.pairs, start..end, self.intercept);
         }
-        let Factors { window, interior, panel, .. } = factors;
+        if factors.core_rows != shared {
+            self.factor_core(shared.clone(), factors);
+        }
+        let Factors { window, core, panel, .. } = factors;
+        window.copy_from(core);
+        window.add_runs(self.pairs, [start..shared.start, shared.end..end], panel);
+        window
+    }
+
+    fn factor_core(&self, rows: Range<usize>, factors: &mut Factors) {
+        let leaves = rows.start.div_ceil(self.leaf_rows)..rows.end / self.leaf_rows;
+        let Factors { core, interior, panel, .. } = factors;
+        factors.core_rows = rows.clone();
+        if leaves.len() < 2 {
+            return core.factor(self.pairs, rows, self.intercept, panel);
+        }
         if factors.leaves != leaves {
             self.merge_leaves(leaves.clone(), interior, panel);
             factors.leaves = leaves.clone();
         }
-        window.copy_from(interior);
-        window.add_rows(self.pairs, rows.start..leaves.start * self.leaf_rows, panel);
-        window.add_rows(self.pairs, leaves.end * self.leaf_rows..rows.end, panel);
-        window
+        core.copy_from(interior);
+        core.add_rows(self.pairs, rows.start..leaves.start * self.leaf_rows, panel);
+        core.add_rows(self.pairs, leaves.end * self.leaf_rows..rows.end, panel);
     }
 
     fn merge_leaves(&self, leaves: Range<usize>, merged: &mut Triangle, panel: &mut Vec<f64>) {

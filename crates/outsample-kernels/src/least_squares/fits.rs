@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Detail;
-use super::lanes::Lanes;
+use super::lanes::{Lanes, packed};
 use super::triangle::Basis;
 use super::vector::refill;
 
@@ -55,6 +55,8 @@ pub(super) struct GroupFits {
     pub(super) t_scores: Vec<Lanes>,
     pub(super) r2: Lanes,
     pub(super) residual_variance: Lanes,
+    /// For [`Detail::Leverage`]: the terms' shifts, and then −(X'X)⁻¹ of the shifted terms, packed.
+    pub(super) inverse: Vec<Lanes>,
 }
 
 /// One fit. Vectors have an entry per term, NaN where it was dropped.
@@ -141,6 +143,11 @@ pub struct Fits {
     bic: Vec<f64>,
     residual_variance: Vec<f64>,
     refitted_by_qr: usize,
+    /// For [`Detail::Leverage`]: each fit's lane of [`GroupFits::inverse`], or else its basis.
+    #[serde(skip)]
+    inverses: Vec<f64>,
+    #[serde(skip)]
+    bases: Vec<(usize, Basis)>,
 }
 
 impl Fits {
@@ -155,6 +162,7 @@ impl Fits {
     }
 
     /// A term's coefficients.
+    #[inline]
     pub fn estimates(&self, term: usize) -> &[f64] {
         &self.estimates[term * self.len..][..self.len]
     }
@@ -199,6 +207,23 @@ impl Fits {
         &self.residual_variance
     }
 
+    /// As [`OlsFit::leverage`], for a least squares fit with [`Detail::Leverage`].
+    pub fn leverage(&self, fit: usize, features: &[f64]) -> f64 {
+        if let Ok(at) = self.bases.binary_search_by_key(&fit, |(fit, _)| *fit) {
+            return self.bases[at].1.leverage(features);
+        }
+        let (terms, each) = (self.estimates.len() / self.len, self.inverses.len() / self.len);
+        let (shifts, inverse) = self.inverses[fit * each..][..each].split_at(terms);
+        let shifted = |term: usize| {
+            (term + features.len()).checked_sub(terms).map_or(1.0, |at| features[at]) - shifts[term]
+        };
+        let share = |row: usize| {
+            let left: f64 = (0..row).map(|at| inverse[packed(row, at)] * shifted(at)).sum();
+            shifted(row) * (2.0 * left + inverse[packed(row, row)] * shifted(row))
+        };
+        -(0..terms).map(share).sum::<f64>()
+    }
+
     /// How many of the fits were too hard for the fast path.
     pub fn refitted_by_qr(&self) -> usize {
         self.refitted_by_qr
@@ -209,6 +234,9 @@ impl Fits {
         self.len = len;
         self.detailed = if detail > Detail::Estimates { len } else { 0 };
         self.refitted_by_qr = 0;
+        let inverted = if detail == Detail::Leverage { len } else { 0 };
+        self.inverses.resize(inverted * (terms + packed(terms, 0)), f64::NAN);
+        self.bases.clear();
         self.estimates.resize(terms * len, f64::NAN);
         refill(&mut self.states, terms * len, TermState::Kept);
         self.std_errors.resize(terms * self.detailed, f64::NAN);
@@ -247,6 +275,9 @@ impl Fits {
             copy(&mut self.r2, index, &group.r2, &lanes);
             copy(&mut self.residual_variance, index, &group.residual_variance, &lanes);
         }
+        if !self.inverses.is_empty() {
+            self.write_inverses(index, group, lanes.clone());
+        }
         if !self.aic.is_empty() {
             for (index, lane) in (index..).zip(lanes) {
                 let pairs = group.pairs.0[lane];
@@ -261,7 +292,18 @@ impl Fits {
         }
     }
 
+    fn write_inverses(&mut self, index: usize, group: &GroupFits, lanes: Range<usize>) {
+        let each = self.inverses.len() / self.len;
+        for (places, lane) in self.inverses[index * each..].chunks_exact_mut(each).zip(lanes) {
+            places.iter_mut().zip(&group.inverse).for_each(|(place, all)| *place = all.0[lane]);
+        }
+    }
+
+    /// Fits must come in rising order.
     pub(super) fn write_qr(&mut self, index: usize, fit: &OlsFit) {
+        if !self.inverses.is_empty() {
+            self.bases.push((index, fit.basis.clone()));
+        }
         self.refitted_by_qr += 1;
         for (term, &estimate) in fit.estimates.iter().enumerate() {
             let place = term * self.len + index;

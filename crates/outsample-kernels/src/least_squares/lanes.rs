@@ -103,8 +103,10 @@ pub(super) trait Arithmetic: Simd {
         vectors: &[[Lanes; N]],
         first_row: usize,
     ) {
+        let mut later = matrix;
         for row in 0..vectors.len() {
-            let entries = &mut matrix[packed(row, 0)..][..row + 1];
+            let entries;
+            (entries, later) = later.split_at_mut(row + 1);
             let mut factors = scales;
             for place in 0..N {
                 factors[place] = self.mul(factors[place], vectors[row][place]);

@@ -38,7 +38,7 @@ impl NeweyWest {
         // Past the window's length, more lags only repeat the sum of all scores, which is zero.
         let reach = lags.min(rows.len());
         let height = PANEL_ROWS.max(4 * reach);
-        pulp::Arch::new().dispatch(
+        crate::vectorised(
             #[inline(always)]
             || {
                 for first in (0..rows.len() + reach).step_by(height) {

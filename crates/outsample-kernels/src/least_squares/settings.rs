@@ -98,6 +98,8 @@ pub enum Detail {
     Estimates,
     /// Standard errors, t-scores, R² and the residual variance as well.
     Errors,
-    /// Adjusted R², AIC and BIC as well.
+    /// [`Detail::Errors`], and what [`Fits::leverage`](super::Fits::leverage) needs.
+    Leverage,
+    /// [`Detail::Errors`], with adjusted R², AIC and BIC.
     Full,
 }

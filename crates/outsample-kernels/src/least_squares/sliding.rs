@@ -46,7 +46,7 @@ impl<'a> SlidingOls<'a> {
     /// # Panics
     /// If an end is greater than the number of pairs.
     pub fn fit(&self, ends: &[usize], detail: Detail, workspace: &mut Workspace, fits: &mut Fits) {
-        if *self.settings == OlsSettings::default() {
+        if *self.settings == OlsSettings::default() && detail != Detail::Leverage {
             self.windows.fit(&Plain, ends, detail, workspace, fits);
         } else {
             self.windows.fit(self.settings, ends, detail, workspace, fits);
@@ -129,6 +129,7 @@ impl Estimator for Plain {
         detail: Detail,
         solvers: &'s mut Solvers,
     ) -> &'s GroupFits {
+        let detail = if detail == Detail::Estimates { Detail::Estimates } else { Detail::Errors };
         solvers.sweep.solve(simd, terms, group, pairs, &OlsSettings::default(), detail)
     }
 
@@ -181,7 +182,7 @@ impl<'a> Sliding<'a> {
         workspace.factors.forget();
         for &index in &workspace.hard {
             let rows = self.span.start(ends[index])..ends[index];
-            let triangle = self.tree.factor(rows.clone(), &mut workspace.factors);
+            let triangle = self.tree.factor(self.span, ends[index], &mut workspace.factors);
             let problem = Problem { pairs: self.pairs, rows, triangle };
             estimator.solve_window(&problem, detail, &mut workspace.solvers, &mut workspace.fit);
             fits.write_qr(index, &workspace.fit);

@@ -61,12 +61,13 @@ impl SweepSolver {
         self.target_sum = group.products[packed(terms, 0)];
         let (selects, robust) =
             (settings.selection != Selection::None, settings.errors != Errors::Classic);
+        let inverts = robust || detail == Detail::Leverage;
         if selects {
             self.tableau.matrix.clone_from(&group.products);
         } else {
             std::mem::swap(&mut self.tableau.matrix, &mut group.products);
         }
-        self.sweep_kept(simd, terms, selects || robust);
+        self.sweep_kept(simd, terms, selects || inverts);
         self.judge_accuracy(simd, terms, group);
         if self.fits.trusted.is_zero() {
             return &self.fits;
@@ -76,11 +77,16 @@ impl SweepSolver {
             self.fits.dropping = Dropping::Selection;
             // Afresh, so that the terms that went leave no rounding behind.
             std::mem::swap(&mut self.tableau.matrix, &mut group.products);
-            self.sweep_kept(simd, terms, robust);
+            self.sweep_kept(simd, terms, inverts);
         }
         self.write_estimates(simd, terms, group, settings);
         if detail > Detail::Estimates {
             self.write_errors(simd, terms, group, pairs, settings);
+        }
+        if detail == Detail::Leverage {
+            self.fits.inverse.clear();
+            self.fits.inverse.extend_from_slice(&group.shifts[..terms]);
+            self.fits.inverse.extend_from_slice(&self.tableau.matrix[..packed(terms, 0)]);
         }
         &self.fits
     }

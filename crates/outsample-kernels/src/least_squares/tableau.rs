@@ -127,32 +127,14 @@ impl Pass<'_> {
     /// Sweeps `N` terms from `first` on in one pass over the matrix.
     #[inline(always)]
     fn sweep<S: Simd, const N: usize>(&mut self, simd: S, first: usize) {
-        let Self { matrix, swept, .. } = self;
-        let rows = &mut self.pivot_rows.as_chunks_mut::<N>().0[..self.kept.len() + 1];
+        // Spelt out, since the compiler would not unroll a loop.
         let mut reciprocals = [Lanes::ZERO; N];
-        for place in 0..N {
-            let term = first + place;
-            // The term's row moves out of the matrix, and takes the updates still pending with it.
-            let mut pending = [Lanes::ZERO; N];
-            for earlier in 0..place {
-                pending[earlier] = simd.mul(rows[term][earlier], reciprocals[earlier]);
-            }
-            for column in 0..rows.len() {
-                let values = &mut rows[column];
-                let mut value = std::mem::replace(&mut matrix[packed(term, column)], Lanes::ZERO);
-                for earlier in 0..place {
-                    value = simd.sub_product(value, pending[earlier], values[earlier]);
-                }
-                values[place] = value;
-            }
-            let (pivot, kept) = (rows[term][place], self.kept[term]);
-            // With −1 in place of the pivot, the same update writes the term's new row.
-            rows[term] = [Lanes::ZERO; N];
-            rows[term][place] = Lanes::splat(-1.0);
-            let pivot = simd.if_less(Lanes::ZERO, kept, pivot, Lanes::ONE);
-            swept.definite = simd.if_less(Lanes::ZERO, pivot, swept.definite, Lanes::ZERO);
-            reciprocals[place] = simd.div(kept, pivot);
-        }
+        self.take_row::<S, N, 0>(simd, first, &mut reciprocals);
+        self.take_row::<S, N, 1>(simd, first, &mut reciprocals);
+        self.take_row::<S, N, 2>(simd, first, &mut reciprocals);
+        self.take_row::<S, N, { BLOCK - 1 }>(simd, first, &mut reciprocals);
+        let Self { matrix, swept, .. } = self;
+        let rows = &self.pivot_rows.as_chunks::<N>().0[..self.kept.len() + 1];
         if let Some(point) = self.point {
             // Up to its pivot, each row taken out is a row of L⁻¹, negated.
             let mut coordinates = [Lanes::ZERO; N];
@@ -169,5 +151,43 @@ impl Pass<'_> {
         }
         let first_whole_row = if self.whole_inverse { 0 } else { first + N };
         simd.sub_outer_products(matrix, reciprocals, rows, first_whole_row);
+    }
+
+    /// Moves the row of a pass's term out of the matrix, with the updates that are still pending.
+    #[inline(always)]
+    fn take_row<S: Simd, const N: usize, const PLACE: usize>(
+        &mut self,
+        simd: S,
+        first: usize,
+        reciprocals: &mut [Lanes; N],
+    ) {
+        if const { PLACE >= N } {
+            return;
+        }
+        let Self { matrix, swept, .. } = self;
+        let rows = &mut self.pivot_rows.as_chunks_mut::<N>().0[..self.kept.len() + 1];
+        let term = first + PLACE;
+        let mut pending = [Lanes::ZERO; PLACE];
+        for earlier in 0..PLACE {
+            pending[earlier] = simd.mul(rows[term][earlier], reciprocals[earlier]);
+        }
+        // The entries run along the term's row as far as the diagonal, and then down its column.
+        let mut entry = packed(term, 0);
+        for column in 0..rows.len() {
+            let values = &mut rows[column];
+            let mut value = std::mem::replace(&mut matrix[entry], Lanes::ZERO);
+            for earlier in 0..PLACE {
+                value = simd.sub_product(value, pending[earlier], values[earlier]);
+            }
+            values[PLACE] = value;
+            entry += if column < term { 1 } else { column + 1 };
+        }
+        let (pivot, kept) = (rows[term][PLACE], self.kept[term]);
+        // With −1 in place of the pivot, the same update writes the term's new row.
+        rows[term] = [Lanes::ZERO; N];
+        rows[term][PLACE] = Lanes::splat(-1.0);
+        let pivot = simd.if_less(Lanes::ZERO, kept, pivot, Lanes::ONE);
+        swept.definite = simd.if_less(Lanes::ZERO, pivot, swept.definite, Lanes::ZERO);
+        reciprocals[PLACE] = simd.div(kept, pivot);
     }
 }

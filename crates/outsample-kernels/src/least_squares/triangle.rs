@@ -55,20 +55,29 @@ impl Triangle {
     }
 
     pub(super) fn add_rows(&mut self, pairs: Pairs, rows: Range<usize>, panel: &mut Vec<f64>) {
-        let first_feature = usize::from(self.intercept);
         for start in rows.clone().step_by(PANEL_ROWS) {
-            let end = rows.end.min(start + PANEL_ROWS);
-            let height = (end - start).next_multiple_of(STRIDE);
-            refill(panel, height * self.order(), 0.0);
-            panel[..first_feature * (end - start)].fill(1.0);
+            self.add_runs(pairs, [start..rows.end.min(start + PANEL_ROWS), 0..0], panel);
+        }
+    }
+
+    /// Adds two runs of rows at once.
+    pub(super) fn add_runs(&mut self, pairs: Pairs, runs: [Range<usize>; 2], panel: &mut Vec<f64>) {
+        let (first_feature, rows) = (usize::from(self.intercept), runs[0].len() + runs[1].len());
+        let height = rows.next_multiple_of(STRIDE);
+        if height == 0 {
+            return;
+        }
+        refill(panel, height * self.order(), 0.0);
+        panel[..first_feature * rows].fill(1.0);
+        for (offset, run) in [0, runs[0].len()].into_iter().zip(runs) {
             let places = panel.chunks_exact_mut(height).zip(&self.shifts).skip(first_feature);
-            for ((place, shift), values) in places.zip(pairs.columns(start..end)) {
-                for (place, value) in place.iter_mut().zip(values) {
+            for ((place, shift), values) in places.zip(pairs.columns(run)) {
+                for (place, value) in place[offset..].iter_mut().zip(values) {
                     *place = value - shift;
                 }
             }
-            self.absorb(panel, height);
         }
+        self.absorb(panel, height);
     }
 
     /// Adds the rows that `other` is the factor of.
@@ -86,7 +95,7 @@ impl Triangle {
     /// Reflects the rows of `panel`, which is stored by column, into the triangle.
     fn absorb(&mut self, panel: &mut [f64], height: usize) {
         let order = self.order();
-        pulp::Arch::new().dispatch(
+        crate::vectorised(
             #[inline(always)]
             || {
                 for pivot in 0..order {

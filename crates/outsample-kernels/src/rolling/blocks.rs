@@ -65,7 +65,7 @@ impl<T: Summary> WithSimd for Pass<'_, '_, T> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         match self.span {
-            Span::Rolling(1) => self.each_alone(),
+            Span::Rolling(length @ ..MOST_LANES) => self.each_afresh(simd, length),
             Span::Rolling(length) => self.roll(simd, length),
             Span::Expanding => self.expand(),
         }
@@ -73,16 +73,20 @@ impl<T: Summary> WithSimd for Pass<'_, '_, T> {
 }
 
 impl<T: Summary> Pass<'_, '_, T> {
+    /// For windows too short to repay blocks. Each lane takes one, and reads all of its rows.
     #[inline(always)]
-    fn each_alone(self) {
-        let simd = Scalar::new();
-        for (column, out) in self.out.iter_mut().enumerate() {
-            for (result, &value) in out.iter_mut().zip(self.x) {
-                let value = Lanes::splat(simd, value).finite_or(T::MISSING);
-                let mut state = T::empty(simd);
-                T::push(&mut state, value, value, 1.0);
-                let window = Window { state, count: 1.0, pivot: value, latest: value };
-                *result = self.summary.result(column, &window).finite_or(f64::NAN).as_slice()[0];
+    fn each_afresh<S: Simd>(self, simd: S, length: usize) {
+        for first in (0..=self.x.len() - length).step_by(S::F64_LANES) {
+            let latest = Lanes::load(simd, self.x, first + length - 1).finite_or(T::MISSING);
+            let mut window = Window { state: T::empty(simd), count: 0.0, pivot: latest, latest };
+            for row in first..first + length {
+                let value = Lanes::load(simd, self.x, row).finite_or(T::MISSING);
+                window.count += 1.0;
+                T::push(&mut window.state, value, latest, window.count);
+            }
+            for (column, out) in self.out.iter_mut().enumerate() {
+                let result = self.summary.result(column, &window).finite_or(f64::NAN);
+                result.store(out, first, S::F64_LANES);
             }
         }
     }
@@ -218,8 +222,7 @@ fn write_square<S: Simd>(
     length: usize,
     row: usize,
 ) {
-    // A whole vector is quicker to store. What a very short block spills, the next overwrites.
-    let count = if length < S::F64_LANES { S::F64_LANES } else { S::F64_LANES.min(length - row) };
+    let count = S::F64_LANES.min(length - row);
     transpose(&mut square);
     for (lane, values) in square[..S::F64_LANES].iter().enumerate() {
         values.store(out, lane * length + row, count);

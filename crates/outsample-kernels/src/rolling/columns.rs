@@ -6,7 +6,7 @@ use super::lanes::MOST_LANES;
 use crate::Span;
 
 /// Fewer windows than this are not worth handing to another thread.
-const WINDOWS_PER_PART: usize = 1 << 14;
+pub(super) const WINDOWS_PER_PART: usize = 1 << 14;
 
 /// Makes `count` columns as long as `x`, and has `write` fill the rows that have a whole window.
 ///

@@ -10,6 +10,7 @@
 mod blocks;
 mod columns;
 mod folds;
+mod heaps;
 mod lanes;
 mod moments;
 mod quantiles;
@@ -17,6 +18,7 @@ mod ranks;
 mod sorted;
 
 use crate::Span;
+use crate::elementwise::finite_or_missing;
 pub use folds::{maximum, minimum, product};
 pub use moments::{Moment, moments};
 pub use quantiles::quantiles;
@@ -30,17 +32,17 @@ pub fn ewm(x: &[f64], span: f64) -> Vec<f64> {
         return vec![f64::NAN; x.len()];
     }
     let decay = 1.0 - 2.0 / (span + 1.0);
-    // Weights first: in one loop with the means, each row would wait for the last row's division.
-    let mut total = 0.0;
-    let earlier_weight = |value: &f64| {
-        let earlier = total * decay;
-        total = earlier + f64::from(value.is_finite());
-        earlier
-    };
-    let mut column: Vec<_> = x.iter().map(earlier_weight).collect();
-    let mut mean = f64::NAN;
+    let (mut total, mut mean) = (0.0, f64::NAN);
+    let (mut weight, mut old_share, mut share) = (0.0, 0.0, 1.0);
+    let mut column = vec![0.0; x.len()];
     for (place, &value) in column.iter_mut().zip(x) {
-        let (weight, share) = (*place, 1.0 / (*place + 1.0));
+        // The earlier values' weight soon settles, and then there is nothing to divide.
+        if total * decay != weight {
+            weight = total * decay;
+            share = 1.0 / (weight + 1.0);
+            old_share = weight * share;
+        }
+        total = weight + f64::from(value.is_finite());
         // The first value sets the mean, and rounding must not move a constant one.
         if !value.is_finite() || mean == value {
             std::hint::cold_path();
@@ -48,7 +50,7 @@ pub fn ewm(x: &[f64], span: f64) -> Vec<f64> {
             std::hint::cold_path();
             mean = value;
         } else {
-            mean = mean * (weight * share) + value * share;
+            mean = mean * old_share + value * share;
         }
         *place = finite_or_missing(mean);
     }
@@ -93,9 +95,4 @@ pub fn rolling_moments_into(x: &[f64], window: usize, columns: [&mut [f64]; 6]) 
             }
         }
     });
-}
-
-#[inline(always)]
-fn finite_or_missing(value: f64) -> f64 {
-    if value.abs() < f64::INFINITY { value } else { f64::NAN }
 }

@@ -1,8 +1,10 @@
 //! Quantiles, by whichever ordered structure suits the window.
 //!
-//! Both structures give exact order statistics, so the choice never changes a result.
+//! All of them give exact order statistics, so the choice never changes a result.
 
-use super::{columns, finite_or_missing, ranks, sorted};
+use rayon::prelude::*;
+
+use super::{columns, finite_or_missing, heaps, ranks, sorted};
 use crate::Span;
 
 /// One column for each level, as Excel's PERCENTILE.INC. A level outside 0 to 1 gives no result.
@@ -24,7 +26,12 @@ pub(super) fn write(x: &[f64], span: Span, levels: &[f64], out: &mut [&mut [f64]
             sorted::roll(x, length, levels, out);
         }
         Span::Rolling(length) => ranks::roll(x, length, levels, out),
-        Span::Expanding => ranks::expand(x, levels, out),
+        Span::Expanding if x.len() < columns::WINDOWS_PER_PART => {
+            levels.iter().zip(out).for_each(|(&level, out)| heaps::expand(x, level, out));
+        }
+        Span::Expanding => {
+            levels.par_iter().zip(out).for_each(|(&level, out)| heaps::expand(x, level, out));
+        }
     }
 }
 
@@ -60,4 +67,20 @@ impl Position {
 #[inline(always)]
 pub(super) fn sortable(value: f64) -> f64 {
     if value.abs() < f64::INFINITY { value + 0.0 } else { f64::INFINITY }
+}
+
+/// An integer that sorts as the value does, and faster.
+#[inline(always)]
+pub(super) fn key(value: f64) -> i64 {
+    flip_negative(value.to_bits().cast_signed())
+}
+
+#[inline(always)]
+pub(super) fn value_of(key: i64) -> f64 {
+    f64::from_bits(flip_negative(key).cast_unsigned())
+}
+
+#[inline(always)]
+fn flip_negative(bits: i64) -> i64 {
+    if bits < 0 { bits ^ i64::MAX } else { bits }
 }

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::quantiles::{Position, sortable};
+use super::quantiles::{Position, key, sortable, value_of};
 
 /// About how many windows share one sort, as a multiple of their length.
 const LENGTHS_PER_SORT: usize = 4;
@@ -26,15 +26,6 @@ pub(super) fn roll(x: &[f64], length: usize, levels: &[f64], out: &mut [&mut [f6
             window.write(levels, length, out, start + first);
             window.remove(first);
         }
-    }
-}
-
-/// Writes the quantiles of the values up to each row.
-pub(super) fn expand(x: &[f64], levels: &[f64], out: &mut [&mut [f64]]) {
-    let mut window = Ranked::new(x, levels.len());
-    for row in 0..x.len() {
-        window.insert(row);
-        window.write(levels, 1, out, row);
     }
 }
 
@@ -128,19 +119,6 @@ impl Cursor {
         }
         self.rank
     }
-}
-
-/// An integer that sorts as the value does, and faster.
-fn key(value: f64) -> i64 {
-    flip_negative(value.to_bits().cast_signed())
-}
-
-fn value_of(key: i64) -> f64 {
-    f64::from_bits(flip_negative(key).cast_unsigned())
-}
-
-fn flip_negative(bits: i64) -> i64 {
-    if bits < 0 { bits ^ i64::MAX } else { bits }
 }
 
 /// A set of integers, one bit each, that finds a neighbour quickly however far away it is.

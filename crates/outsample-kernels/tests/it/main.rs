@@ -1,5 +1,6 @@
 //! Tests of the kernels through their public interface.
 
+mod elementwise;
 mod forest;
 mod learners;
 mod least_squares;

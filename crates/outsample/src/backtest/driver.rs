@@ -60,21 +60,33 @@ impl Driver<'_> {
     /// A track for each step that the schedule serves.
     pub(super) fn linear(&self, linear: &dyn Linear) -> Result<Vec<Track>> {
         let detail = if self.keep_fits { Detail::Full } else { Detail::Estimates };
+        let fits = self.schedule.fits();
+        self.with_solver(linear, fits, |length, solve| self.solve_batches(length, detail, solve))
+    }
+
+    /// Lends out a solver for the first so many fits, with the length of the batches to give it.
+    pub(super) fn with_solver<T>(
+        &self,
+        linear: &dyn Linear,
+        fits: usize,
+        mut drive: impl FnMut(usize, &Solver<'_>) -> T,
+    ) -> T {
         if self.fresh_features().next().is_some() {
             // No two fits share their rows, so there is nothing to slide.
-            return self.solve_batches(1, detail, &|fits, detail, workspace, out| {
+            return drive(1, &|fits, detail, workspace, out| {
                 self.with_window(fits.start, |window| {
                     linear.slide(&window.alone(), &mut |solve| solve(0..1, detail, workspace, out));
                 });
             });
         }
-        let fair = self.schedule.fits().div_ceil(4 * rayon::current_num_threads());
-        let length = fair.clamp(BATCH.start, BATCH.end).next_multiple_of(BATCH.start);
-        let mut tracks = Ok(Vec::new());
-        linear.slide(&self.schedule.windows(), &mut |solve| {
-            tracks = self.solve_batches(length, detail, solve);
-        });
-        tracks
+        let length = match fits {
+            few if few <= BATCH.start => BATCH.start,
+            _ => fits.div_ceil(4 * rayon::current_num_threads()).min(BATCH.end),
+        };
+        let (length, mut result) = (length.next_multiple_of(BATCH.start), None);
+        linear
+            .slide(&self.schedule.windows(fits), &mut |solve| result = Some(drive(length, solve)));
+        result.expect("a linear model lends its solver")
     }
 
     fn solve_batches(
@@ -91,10 +103,7 @@ impl Driver<'_> {
                     (self.schedule.origins_of(fits), self.schedule.origins_per_fit());
                 let exploded = match self.recurser {
                     Some(recurser) => recurse(recurser, origins, forecasts, |at, x| {
-                        Ok(linear_forecast(
-                            (0..terms).map(|term| solved.estimates(term)[at / each]),
-                            x,
-                        ))
+                        Ok(linear_forecast(terms, |term| solved.estimates(term)[at / each], x))
                     })?,
                     None => {
                         self.forecast(solved, origins, forecasts);
@@ -179,7 +188,7 @@ impl Driver<'_> {
             forecasts.par_chunks_mut(chunk).enumerate().map(batch).collect()
         };
         let track = |step: usize| {
-            let forecasts = forecasts.iter().skip(step).step_by(steps).copied();
+            let forecasts = (0..origins.len()).map(|at| forecasts[at * steps + step]);
             Track::of(scatter(origins, forecasts, self.clock.len()))
         };
         let mut tracks: Vec<Track> = (0..steps).map(track).collect();
@@ -245,24 +254,33 @@ fn recurse(
     Ok(exploded)
 }
 
-/// The value of a linear model on one row. An estimate more than the features is the intercept.
-pub(super) fn linear_forecast(
-    estimates: impl ExactSizeIterator<Item = f64>,
-    features: &[f64],
-) -> f64 {
-    let intercept = std::iter::repeat_n(&1.0, estimates.len() - features.len());
-    estimates.zip(intercept.chain(features)).filter(|(b, _)| !b.is_nan()).map(|(b, x)| b * x).sum()
+/// The value of a linear model on one row. A term more than the features is the intercept.
+#[inline(always)]
+pub(super) fn linear_forecast(terms: usize, estimate: impl Fn(usize) -> f64, row: &[f64]) -> f64 {
+    let first = terms - row.len();
+    let mut sum = if first == 1 { estimate(0) } else { 0.0 };
+    for (at, x) in row.iter().enumerate() {
+        let slope = estimate(first + at);
+        sum += if slope.is_nan() { 0.0 } else { slope * x };
+    }
+    sum
 }
 
+/// Narrow counts vectorise better, and a batch is short enough for them.
 fn tally(solved: &Fits, term: usize) -> TermTally {
-    let count = |wanted| solved.states(term).iter().filter(|&&state| state == wanted).count();
-    let signed = |sign: f64| solved.estimates(term).iter().filter(|&&b| b * sign > 0.0).count();
-    TermTally {
-        kept: count(TermState::Kept),
-        collinear: count(TermState::Collinear),
-        positive: signed(1.0),
-        negative: signed(-1.0),
+    let [kept, collinear] =
+        solved.states(term).iter().fold([0_u16; 2], |[kept, collinear], &it| {
+            [
+                kept + u16::from(it == TermState::Kept),
+                collinear + u16::from(it == TermState::Collinear),
+            ]
+        });
+    let (mut positive, mut negative) = (0, 0);
+    for &estimate in solved.estimates(term) {
+        positive += usize::from(estimate > 0.0);
+        negative += usize::from(estimate < 0.0);
     }
+    TermTally { kept: kept.into(), collinear: collinear.into(), positive, negative }
 }
 
 /// A series of `length` rows that has the finite `values` at `rows`.

@@ -1,19 +1,26 @@
 //! Prediction intervals: from a model's own matured errors or, until there are enough, from theory.
 
+use outsample_kernels::least_squares::{Detail, Fits};
 use outsample_kernels::{Span, rolling};
 
 use super::driver::{Driver, linear_forecast, with_scratch};
 use super::recurse::Path;
 use super::results::Track;
 use crate::Result;
-use crate::model::{Linear, Spread, Textbook};
+use crate::model::{Linear, Spread};
 use crate::schedule::matured;
 use crate::score::Coverage;
+
+/// Each fit that needs a textbook interval holds a matrix, so few are solved at once.
+const TEXTBOOK_BATCH: usize = 64;
 
 impl Track {
     /// Sets each interval to the forecast plus quantiles of the errors known at its origin.
     pub(super) fn bound_by_errors(&mut self, actual: &[f64], horizon: usize, coverage: &Coverage) {
         let needed = (5 * horizon).max(20);
+        if actual.len() < needed {
+            return;
+        }
         let error = |row: usize| actual[row] - self.forecasts[row];
         let mut errors = Vec::with_capacity(actual.len());
         errors.extend((0..actual.len()).map(error).filter(|error| !error.is_nan()));
@@ -46,36 +53,62 @@ impl Track {
 }
 
 impl Driver<'_> {
-    /// Gives the textbook interval to each forecast of `tracks` that has none.
+    /// Gives the textbook interval to each forecast of `tracks` that has none, at origins before `end`.
     pub(super) fn bound_by_theory(
         &self,
         linear: &dyn Linear,
+        end: usize,
         tracks: &mut [Track],
         coverage: &Coverage,
     ) -> Result<()> {
-        let (mut features, mut paths) = (Vec::new(), <[Path; 2]>::default());
-        for fit in 0..self.schedule.fits() {
-            let origins = self.schedule.origins_of(fit..fit + 1);
-            let mut textbook: Option<Textbook> = None;
-            for &origin in origins {
-                if tracks.iter().all(|track| !track.lacks_bounds(origin)) {
-                    continue;
+        let (origins, each) = (self.schedule.origins(), self.schedule.origins_per_fit());
+        let lacks = |&at: &usize| at < end && tracks.iter().any(|track| track.lacks_bounds(at));
+        let Some(last) = origins.iter().rposition(lacks) else { return Ok(()) };
+        let (end, is_exact) = (last / each + 1, linear.has_exact_spread());
+        let detail = if is_exact { Detail::Leverage } else { Detail::Estimates };
+        self.with_solver(linear, end, |length, solve| {
+            let length = length.min(TEXTBOOK_BATCH);
+            with_scratch(|workspace, solved| {
+                for first in (0..end).step_by(length) {
+                    solve(first..end.min(first + length), detail, workspace, solved);
+                    self.bound_batch((first, solved), is_exact, tracks, coverage)?;
+                    self.share.check()?;
                 }
-                let textbook = textbook.get_or_insert_with(|| {
-                    self.with_window(fit, |window| {
-                        with_scratch(|space, _| linear.textbook(&window, space))
-                    })
+                Ok(())
+            })
+        })
+    }
+
+    /// `solved` holds the fits from `first` on.
+    fn bound_batch(
+        &self,
+        (first, solved): (usize, &Fits),
+        is_exact: bool,
+        tracks: &mut [Track],
+        coverage: &Coverage,
+    ) -> Result<()> {
+        let terms = self.model.terms().count();
+        let (mut numbers, mut paths) =
+            (vec![0.0; terms + self.features.len()], <[Path; 2]>::default());
+        let (estimates, features) = numbers.split_at_mut(terms);
+        for (at, fit) in (first..first + solved.len()).enumerate() {
+            estimates.iter_mut().enumerate().for_each(|(term, b)| *b = solved.estimates(term)[at]);
+            let rough =
+                (!is_exact).then(|| self.with_window(fit, |it| Spread::rough(estimates, &it)));
+            let kept = estimates.iter().filter(|b| !b.is_nan()).count();
+            for &origin in self.schedule.origins_of(fit..fit + 1) {
+                features.iter_mut().zip(self.features).for_each(|(x, all)| *x = all[origin]);
+                let spread = rough.unwrap_or_else(|| Spread {
+                    variance: solved.residual_variance()[at]
+                        * (1.0 + solved.leverage(at, features)),
+                    degrees_of_freedom: self.schedule.pairs_of(fit).len() - kept,
                 });
-                features.clear();
-                features.extend(self.features.iter().map(|feature| feature[origin]));
-                let spread = textbook.spread(&features);
                 let Some(recurser) = self.recurser else {
                     tracks[0].bound_by_theory(origin, spread, coverage);
                     continue;
                 };
                 // Each later row adds an error of its own, which spreads as the first one does.
-                let predict =
-                    |x: &[f64]| Ok(linear_forecast(textbook.estimates().iter().copied(), x));
+                let predict = |x: &[f64]| Ok(linear_forecast(terms, |term| estimates[term], x));
                 let [calm, shocked] = &mut paths;
                 let calm = recurser.run((origin, 0.0), calm, predict)?;
                 let shocked = recurser.run((origin, spread.variance.sqrt()), shocked, predict)?;
@@ -89,7 +122,6 @@ impl Driver<'_> {
                     track.bound_by_theory(origin, Spread { variance, ..spread }, coverage);
                 }
             }
-            self.share.check()?;
         }
         Ok(())
     }

@@ -28,6 +28,8 @@ pub(crate) struct Extras {
     pub(crate) fits: bool,
     pub(crate) in_sample: bool,
     pub(crate) intervals: bool,
+    /// Whether the last row needs them too, though nothing is scored there.
+    pub(crate) live_intervals: bool,
     pub(crate) strategy: bool,
     /// Notes, and the checks on the data that can stop a run.
     pub(crate) checks: bool,
@@ -40,6 +42,7 @@ impl Extras {
         fits: false,
         in_sample: false,
         intervals: false,
+        live_intervals: false,
         strategy: false,
         checks: false,
         rehearsal: false,
@@ -137,7 +140,10 @@ impl Backtest<'_> {
                 !(result.actual[row] + result.benchmark[row]).is_nan()
                     && result.tracks.iter().all(|track| !track.forecasts[row].is_nan())
             };
-            result.scored = (self.origins(result).first()..visible).filter(complete).collect();
+            let origins = self.origins(result).first()..visible;
+            let mut scored = Vec::with_capacity(origins.len());
+            scored.extend(origins.filter(complete));
+            result.scored = scored;
         }
         if steps.iter().all(|step| step.scored.is_empty()) {
             return Err(diagnose::nothing_to_score(plan, frame));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use crate::Result;
-use crate::formula::Inputs;
+use crate::formula::{Inputs, Program};
 use crate::plan::{Feedback, Model, Recursion};
 
 /// A path has exploded if it is still speeding up after moving this many times the range of all
@@ -61,25 +61,34 @@ impl<'a> Recurser<'a> {
         series.clear();
         series.reserve(origin + 1 - start + last);
         series.extend_from_slice(&self.values[start..=origin]);
+        features.resize(self.recursion.features.len(), 0.0);
         for step in 1..=last {
-            let (given, now) = ([Cow::Borrowed(&series[..])], series.len() - 1);
-            let inputs = Inputs { given: &given, rows: start..origin + step, stream: 0 };
-            let formulas = self.recursion.program.as_ref().map(|program| program.run(&inputs));
-            features.clear();
-            features.extend(self.recursion.features.iter().map(|feature| {
-                match (feature, &formulas) {
-                    (Feedback::Lag(rows), _) => series[now - rows],
-                    (Feedback::Formula(node), Some(formulas)) => formulas[*node][now],
-                    (Feedback::Formula(_), None) => unreachable!("formulas come with a program"),
+            for (value, feature) in features.iter_mut().zip(&self.recursion.features) {
+                if let Feedback::Lag(rows) = feature {
+                    *value = series[series.len() - 1 - rows];
                 }
-            }));
+            }
+            if let Some(program) = &self.recursion.program {
+                self.compute(program, (start, series), features);
+            }
             let mut forecast =
                 [if features.iter().any(|x| x.is_nan()) { f64::NAN } else { predict(features)? }];
             self.model.apply_floor(&mut forecast);
-            drop(formulas);
             series.push(forecast[0] + if step == 1 { shock } else { 0.0 });
         }
         Ok(&series[series.len() - last..])
+    }
+
+    /// Sets the features that are formulas, at the last row of a series that begins at row `start`.
+    #[inline(never)]
+    fn compute(&self, program: &Program, (start, series): (usize, &[f64]), features: &mut [f64]) {
+        let (given, rows) = ([Cow::Borrowed(series)], start..start + series.len());
+        let formulas = program.run(&Inputs { given: &given, rows, stream: 0 });
+        for (value, feature) in features.iter_mut().zip(&self.recursion.features) {
+            if let Feedback::Formula(node) = feature {
+                *value = formulas[*node][series.len() - 1];
+            }
+        }
     }
 
     /// Copies the wanted steps of a path into `forecasts`, and says whether it exploded.

@@ -264,8 +264,9 @@ impl Backtest<'_> {
                 .for_each(|(track, more)| track.absorb(more));
         }
         finish(&mut tracks);
+        let end = self.frame.clock.len() - usize::from(!self.extras.live_intervals);
         for (driver, linear) in parts.iter().filter(|_| self.extras.intervals) {
-            driver.bound_by_theory(*linear, &mut tracks, &self.plan.scoring.coverage)?;
+            driver.bound_by_theory(*linear, end, &mut tracks, &self.plan.scoring.coverage)?;
         }
         Ok(tracks)
     }

@@ -176,6 +176,10 @@ impl Shelf {
 }
 
 impl Values<'_> {
+    pub(crate) fn take(&mut self, node: NodeId) -> Vec<f64> {
+        std::mem::take(&mut self.0[node.0]).into_owned()
+    }
+
     fn store(&mut self, nodes: &[NodeId], results: Vec<Vec<f64>>) {
         nodes.iter().zip(results).for_each(|(node, result)| self.0[node.0] = result.into());
     }

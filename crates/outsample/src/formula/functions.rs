@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use outsample_kernels::elementwise::{exp, ln, map};
 use outsample_kernels::rolling::{self, Moment};
 
 use super::graph::{Graph, NodeId, span};
@@ -120,13 +121,14 @@ const fn row(
 use Compute::{Formula, Fresh, Group, Quantile, Rows};
 
 #[rustfmt::skip]
+#[expect(clippy::redundant_closure, reason = "only a closure is sure to be inlined, and so vectorised")]
 pub(super) const FUNCTIONS: &[Function] = &[
     row("lag", &[X, needs("n", Kind::Count(0))], Memory::Lag, Rows(|c| versus_earlier(c, |_, then| then))),
     row("diff", &[X, ROWS], Memory::Change, Rows(|c| versus_earlier(c, |now, then| now - then))),
     row("returns", &[PRICE, ROWS], Memory::Change, Rows(|c| versus_earlier(c, |now, then| growth(now, then) - 1.0))),
-    row("log_returns", &[PRICE, ROWS], Memory::Change, Rows(|c| versus_earlier(c, |now, then| growth(now, then).ln()))),
-    row("log", &[X], Memory::None, Rows(|c| each(c, f64::ln))),
-    row("exp", &[X], Memory::None, Rows(|c| each(c, f64::exp))),
+    row("log_returns", &[PRICE, ROWS], Memory::Change, Rows(|c| versus_earlier(c, #[inline(always)] |now, then| ln(growth(now, then))))),
+    row("log", &[X], Memory::None, Rows(|c| each(c, #[inline(always)] |x| ln(x)))),
+    row("exp", &[X], Memory::None, Rows(|c| each(c, #[inline(always)] |x| exp(x)))),
     row("sqrt", &[X], Memory::None, Rows(|c| each(c, f64::sqrt))),
     row("abs", &[X], Memory::None, Rows(|c| each(c, f64::abs))),
     row("sign", &[X], Memory::None, Rows(|c| each(c, |x| if x == 0.0 { 0.0 } else { x.signum() }))),
@@ -177,37 +179,39 @@ pub fn signatures() -> Vec<String> {
     FUNCTIONS.iter().map(Function::signature).collect()
 }
 
-fn finite(value: f64) -> f64 {
-    if value.is_finite() { value } else { f64::NAN }
-}
-
-fn each(call: &Call<'_>, map: impl Fn(f64) -> f64) -> Vec<f64> {
-    call.series[0].iter().map(|&x| finite(map(x))).collect()
+fn each(call: &Call<'_>, of: impl Fn(f64) -> f64 + Copy + Sync) -> Vec<f64> {
+    map(
+        0,
+        [call.series[0]],
+        #[inline(always)]
+        move |[x]| of(x),
+    )
 }
 
 /// Comparisons and `1 ^ x` would otherwise turn a missing value into a number.
-fn paired(call: &Call<'_>, map: impl Fn(f64, f64) -> f64) -> Vec<f64> {
-    let pairs = call.series[0].iter().zip(call.series[1]);
-    pairs
-        .map(|(&x, &y)| if x.is_nan() | y.is_nan() { f64::NAN } else { finite(map(x, y)) })
-        .collect()
+fn paired(call: &Call<'_>, of: impl Fn(f64, f64) -> f64 + Copy + Sync) -> Vec<f64> {
+    let columns = [call.series[0], call.series[1]];
+    map(0, columns, move |[x, y]| if x.is_nan() | y.is_nan() { f64::NAN } else { of(x, y) })
 }
 
-fn versus_earlier(call: &Call<'_>, map: impl Fn(f64, f64) -> f64) -> Vec<f64> {
+fn versus_earlier(call: &Call<'_>, of: impl Fn(f64, f64) -> f64 + Copy + Sync) -> Vec<f64> {
     let x = call.series[0];
     let back = (call.constants[0] as usize).min(x.len());
-    let known = x[back..].iter().zip(x).map(|(&now, &then)| finite(map(now, then)));
-    std::iter::repeat_n(f64::NAN, back).chain(known).collect()
+    map(
+        back,
+        [&x[back..], x],
+        #[inline(always)]
+        move |[now, then]| of(now, then),
+    )
 }
 
 fn growth(now: f64, then: f64) -> f64 {
-    if now > 0.0 && then > 0.0 { now / then } else { f64::NAN }
+    if (now > 0.0) & (then > 0.0) { now / then } else { f64::NAN }
 }
 
 fn clip(call: &Call<'_>) -> Vec<f64> {
-    let rows = call.series[0].iter().zip(call.series[1]).zip(call.series[2]);
-    rows.map(|((&x, &low), &high)| if low <= high { x.clamp(low, high) } else { f64::NAN })
-        .collect()
+    let columns = [call.series[0], call.series[1], call.series[2]];
+    map(0, columns, |[x, low, high]| if low <= high { x.clamp(low, high) } else { f64::NAN })
 }
 
 fn compound(call: &Call<'_>) -> Vec<f64> {
@@ -221,12 +225,18 @@ fn compound(call: &Call<'_>) -> Vec<f64> {
 
 fn rebase(call: &Call<'_>) -> Vec<f64> {
     let first = call.series[0].iter().copied().find(|x| !x.is_nan()).unwrap_or(f64::NAN);
-    each(call, |x| if first < 0.0 { 100.0 * (x - first) / -first } else { 100.0 * x / first })
+    let base = if first < 0.0 { first } else { 0.0 };
+    each(call, move |x| 100.0 * (x - base) / first.abs())
 }
 
 fn in_season(call: &Call<'_>) -> Vec<f64> {
     let (period, season) = (call.constants[0] as usize, call.constants[1] as usize);
-    call.rows.clone().map(|row| f64::from(row % period + 1 == season)).collect()
+    let mut dummy = vec![0.0; call.rows.len()];
+    if season <= period {
+        let first = (season - 1 + period - call.rows.start % period) % period;
+        dummy.iter_mut().skip(first).step_by(period).for_each(|it| *it = 1.0);
+    }
+    dummy
 }
 
 fn tail_ratio(graph: &mut Graph, x: &[NodeId], constants: &[f64]) -> NodeId {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub(crate) use average::{Average, By};
 pub(crate) use baseline::{BASELINES, Baseline};
 pub(crate) use column::DatedBy;
-use outsample_kernels::least_squares::{Detail, Fits, OlsFit, Workspace};
+use outsample_kernels::least_squares::{Detail, Fits, Workspace};
 use serde::{Deserialize, Serialize};
 
 use crate::formula::{Compiler, Feature};
@@ -69,30 +69,15 @@ pub(crate) struct Spread {
     pub(crate) degrees_of_freedom: usize,
 }
 
-/// One window's fit, with what the textbook interval needs.
-#[expect(clippy::large_enum_variant, reason = "only one is alive at a time")]
-pub(crate) enum Textbook {
-    Exact(OlsFit),
-    /// The coefficients, and a spread that is the same for any row.
-    Rough(Vec<f64>, Spread),
-}
-
-impl Textbook {
-    pub(crate) fn estimates(&self) -> &[f64] {
-        match self {
-            Textbook::Exact(fit) => &fit.estimates,
-            Textbook::Rough(estimates, _) => estimates,
-        }
-    }
-
-    pub(crate) fn spread(&self, features: &[f64]) -> Spread {
-        match self {
-            Textbook::Exact(fit) => Spread {
-                variance: fit.residual_variance * (1.0 + fit.leverage(features)),
-                degrees_of_freedom: fit.degrees_of_freedom,
-            },
-            Textbook::Rough(_, spread) => *spread,
-        }
+impl Spread {
+    /// For any linear fit: every row is given the mean leverage of the terms in use.
+    pub(crate) fn rough(estimates: &[f64], window: &Window<'_>) -> Self {
+        let fitted = fitted_values(estimates, window);
+        let squares: f64 = fitted.iter().zip(window.target()).map(|(f, a)| (a - f).powi(2)).sum();
+        let (pairs, terms) = (fitted.len(), estimates.iter().filter(|b| b.abs() > 0.0).count());
+        let degrees_of_freedom = pairs.saturating_sub(terms);
+        let variance = squares / degrees_of_freedom as f64 * (1.0 + terms as f64 / pairs as f64);
+        Spread { variance, degrees_of_freedom }
     }
 }
 
@@ -123,15 +108,9 @@ pub(crate) trait Linear: Send + Sync {
         None
     }
 
-    /// Unless the model knows better, every row is given the mean leverage of the terms in use.
-    fn textbook(&self, window: &Window<'_>, workspace: &mut Workspace) -> Textbook {
-        let estimates = self.regress(window, workspace).estimates;
-        let fitted = fitted_values(&estimates, window);
-        let squares: f64 = fitted.iter().zip(window.target()).map(|(f, a)| (a - f).powi(2)).sum();
-        let (pairs, terms) = (fitted.len(), estimates.iter().filter(|b| b.abs() > 0.0).count());
-        let degrees_of_freedom = pairs.saturating_sub(terms);
-        let variance = squares / degrees_of_freedom as f64 * (1.0 + terms as f64 / pairs as f64);
-        Textbook::Rough(estimates, Spread { variance, degrees_of_freedom })
+    /// Whether its fits have a residual variance and a leverage, as least squares does.
+    fn has_exact_spread(&self) -> bool {
+        false
     }
 }
 

@@ -6,7 +6,7 @@ use outsample_kernels::least_squares::{
     Errors, OlsSettings, Pairs, Selection, SlidingOls, TermState, Workspace, fit_qr,
 };
 
-use super::{Inference, Kind, Linear, Method, Regression, Solver, Textbook};
+use super::{Inference, Kind, Linear, Method, Regression, Solver};
 use crate::formula::{Compiler, Feature};
 use crate::schedule::Windows;
 use crate::study::{Key, Section, Shape};
@@ -108,8 +108,8 @@ impl Linear for Ols {
         Some(if let Selection::T { cutoff } = self.selection { cutoff } else { 2.0 })
     }
 
-    fn textbook(&self, window: &Window<'_>, workspace: &mut Workspace) -> Textbook {
-        Textbook::Exact(fit_qr(window.pairs(), &self.settings(window.horizon()), workspace))
+    fn has_exact_spread(&self) -> bool {
+        true
     }
 
     /// Terms are selected as in every window. Overlapping outcomes then get Newey–West errors.

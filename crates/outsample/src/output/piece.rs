@@ -127,11 +127,13 @@ type FitAt<'a> = (usize, &'a FitRows, Option<(&'a Fits, usize)>);
 
 impl<'a> Subject<'a> {
     /// The entity, its group and the model.
+    #[inline(always)]
     fn names(self) -> [Cell<'a>; 3] {
         let group = self.result.group.as_deref().unwrap_or_default();
-        [&self.result.name, group, &self.plan.models[self.model].name].map(Text)
+        [Text(&self.result.name), Text(group), Text(&self.plan.models[self.model].name)]
     }
 
+    #[inline(always)]
     fn date(self, row: usize) -> Cell<'a> {
         Date(self.result.clock.date(row))
     }

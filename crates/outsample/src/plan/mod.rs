@@ -209,6 +209,9 @@ impl Plan {
     }
 
     pub(crate) fn is_built_from(&self, model: usize, test: &dyn Fn(&Model) -> bool) -> bool {
+        if self.models[model].members().is_empty() {
+            return test(&self.models[model]);
+        }
         let mut reached = vec![false; self.models.len()];
         reached[model] = true;
         // An average's members are earlier averages, or no averages at all.

@@ -56,6 +56,7 @@ impl ByPeriod {
         self.sums.reserve(periods * self.width);
     }
 
+    #[inline(always)]
     fn count_in(&mut self, at: usize, date: Stamp, count: f64) -> &mut [f64] {
         self.dates[at] = self.dates[at].max(date);
         self.counts[at] += count;
@@ -63,12 +64,13 @@ impl ByPeriod {
     }
 
     /// Counts in the last period, which is begun if need be.
+    #[inline(always)]
     fn count_last(&mut self, period: Stamp, date: Stamp, count: f64) -> &mut [f64] {
         if self.periods.last() != Some(&period) {
             self.periods.push(period);
             self.dates.push(date);
             self.counts.push(0.0);
-            self.sums.resize(self.sums.len() + self.width, 0.0);
+            self.sums.extend(std::iter::repeat_n(0.0, self.width));
         }
         self.count_in(self.periods.len() - 1, date, count)
     }
@@ -78,6 +80,10 @@ impl ByPeriod {
             return;
         } else if self.periods.is_empty() {
             return *self = other;
+        } else if self.periods == other.periods {
+            self.dates.iter_mut().zip(other.dates).for_each(|(date, more)| *date = more.max(*date));
+            self.counts.iter_mut().zip(other.counts).for_each(|(count, more)| *count += more);
+            return self.sums.iter_mut().zip(other.sums).for_each(|(sum, more)| *sum += more);
         }
         let (tables, mut next) = ([std::mem::take(self), other], [0, 0]);
         self.width = tables[0].width;

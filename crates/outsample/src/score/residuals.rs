@@ -3,7 +3,7 @@
 use serde::Serialize;
 use statrs::distribution::{ChiSquared, ContinuousCDF, Normal};
 
-use super::describe::{centred, covariance};
+use super::describe::centred;
 use super::{Scored, Test};
 use crate::TargetKind;
 
@@ -34,21 +34,24 @@ impl Residuals {
     pub(crate) fn of(forecasts: impl Iterator<Item = Scored> + Clone, kind: TargetKind) -> Self {
         let errors: Vec<f64> = forecasts.clone().map(|it| it.actual - it.forecast).collect();
         let (count, n, deviations) = (errors.len(), errors.len() as f64, centred(&errors));
-        let moment = |power| deviations.iter().map(|e| e.powi(power)).sum::<f64>() / n;
-        let [variance, third, fourth] = [2, 3, 4].map(moment);
+        let powers = |[a, b, c]: [f64; 3], e: &f64| [a + e * e, b + e * e * e, c + e * e * (e * e)];
+        let [variance, third, fourth] = deviations.iter().fold([0.0; 3], powers).map(|sum| sum / n);
         let lagged = |lag: usize| dot(&deviations, &deviations[lag..]) / (n * variance);
         let autocorrelation: Vec<f64> = (1..=LISTED_LAGS.min(count / 2)).map(lagged).collect();
 
         let lags = TESTED_LAGS.min(count / 5);
         let terms =
             autocorrelation[..lags].iter().zip(1..).map(|(r, lag)| r * r / (n - f64::from(lag)));
-        let squares: Vec<f64> = errors.iter().map(|error| error * error).collect();
-        let f: Vec<f64> = forecasts.clone().map(|it| it.forecast).collect();
-        let explained = covariance(&squares, &f).powi(2)
-            / (covariance(&squares, &squares) * covariance(&f, &f));
-        let products: Vec<f64> =
-            centred(&squares).iter().zip(centred(&f)).map(|(u, f)| u * f).collect();
-        let robust = products.iter().sum::<f64>().powi(2) / dot(&products, &products);
+        // Taken about the first, so that errors of one size have no variance at all.
+        let first = errors.first().map_or(0.0, |e| e * e);
+        let square_mean = first + errors.iter().map(|e| e * e - first).sum::<f64>() / n;
+        let f = centred(&forecasts.clone().map(|it| it.forecast).collect::<Vec<_>>());
+        let [uf, uu, ff, uuff] =
+            errors.iter().zip(f).fold([0.0; 4], |[uf, uu, ff, uuff], (e, f)| {
+                let u = e * e - square_mean;
+                [uf + u * f, uu + u * u, ff + f * f, uuff + u * f * (u * f)]
+            });
+        let (explained, robust) = ((uf / uu) * (uf / ff), uf * uf / uuff);
         let (skew, kurt) = (third / variance.powf(1.5), fourth / (variance * variance) - 3.0);
         // Fewer than five forecasts are too few for any of these.
         let chi_squared = |statistic, freedom: usize, shown| match ChiSquared::new(freedom as f64) {

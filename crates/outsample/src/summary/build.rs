@@ -11,6 +11,9 @@ use crate::score::{Gains, median};
 use crate::strategy::{Ledger, PASSIVE, correlation};
 use crate::{EntityResult, Plan, RowDate, Table};
 
+/// Fewer forecasts than this are tested on one thread.
+const PARALLEL_FORECASTS: usize = 20_000;
+
 impl Tally {
     /// `only` is the entity of a study that is no panel. `notes` hold for every entity.
     pub(crate) fn summary(
@@ -152,6 +155,11 @@ impl Tally {
             terms: Vec::new(),
             strategy: None,
         });
+        let test = || gains.tests(plan, at, self.span(plan, plan.longest_horizon()), &pooled);
+        let (tests, first_residuals) = match pooled.n >= PARALLEL_FORECASTS {
+            true => rayon::join(test, || residuals(0)),
+            false => (test(), residuals(0)),
+        };
         Model {
             name: model.name.clone(),
             kind: model.kind.clone(),
@@ -159,8 +167,8 @@ impl Tally {
             timing_verified: plan.timing_is_verified(at),
             scores: pooled.scores(),
             nests_benchmark: plan.nests_benchmark(at),
-            tests: gains.tests(plan, at, self.span(plan, plan.longest_horizon()), &pooled),
-            residuals: residuals(0),
+            tests,
+            residuals: first_residuals,
             entities: plan.is_panel().then(|| {
                 let mut r2s: Vec<f64> =
                     tally.r2s.iter().copied().filter(|r2| !r2.is_nan()).collect();

@@ -36,6 +36,7 @@ impl Clock<'_> {
     }
 
     /// The date on which a row was known; past the last row, the date that is expected.
+    #[inline]
     pub(crate) fn date(&self, row: usize) -> RowDate {
         let last = self.len() - 1;
         let expected = || self.frequency().after(self.dates[last], row - last);
@@ -71,6 +72,7 @@ impl Clock<'_> {
         self.dates.partition_point(|&row| self.known(row) < date)
     }
 
+    #[inline]
     fn known(&self, date: Stamp) -> Stamp {
         if self.delay.is_within_day() && self.dating() != Dating::Instants {
             return Stamp::from_days(self.delay.add_to(date.day_end()).days());

@@ -40,9 +40,13 @@ impl Delay {
         matches!(self.unit.1, Frequency::Intraday(_))
     }
 
+    #[inline(always)]
     pub(crate) fn add_to(self, stamp: Stamp) -> Stamp {
+        if self.is_zero() { stamp } else { self.move_on(stamp) }
+    }
+
+    fn move_on(self, stamp: Stamp) -> Stamp {
         match self.unit.1 {
-            _ if self.is_zero() => stamp,
             months @ Frequency::Months(_) => {
                 let time_of_day = stamp.micros() - Stamp::from_days(stamp.days()).micros();
                 months.after(stamp, self.count).plus_micros(time_of_day)

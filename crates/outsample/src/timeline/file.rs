@@ -22,12 +22,14 @@ pub(super) struct FileRows<'a> {
 }
 
 impl<'a> FileRows<'a> {
-    /// An entity's part of a file, less the rows outside the study's calendar.
+    /// An entity's part of a file, less the rows outside the study's calendar. Entities often share
+    /// their dates, so the spelling may be taken from one that is `alike`.
     pub(super) fn new(
         plan: &'a Plan,
         tables: &'a [Table],
         file: usize,
         (entity, Part { rows, column }): (&str, Part),
+        alike: Option<&FileRows<'_>>,
     ) -> Self {
         let table = &tables[file];
         let within = plan.calendar.rows(&table.dates[rows.clone()]);
@@ -38,7 +40,8 @@ impl<'a> FileRows<'a> {
             settings: &plan.files[file],
             part: Part { rows, column },
             dates: dates.into(),
-            spelling: Spelling::of(dates, table.dating),
+            spelling: (alike.filter(|other| *other.dates == *dates))
+                .map_or_else(|| Spelling::of(dates, table.dating), |other| other.spelling),
             stream: random::mix(random::mix_name(plan.seed, entity), file as u64),
         }
     }

@@ -65,7 +65,7 @@ impl Frequency {
         let length = candidate.period_days().expect("weekly or slower");
         let fits = |gap: &&i64| {
             let periods = days(**gap) as f64 / length;
-            periods > 0.5 && (periods - periods.round()).abs() < 0.3
+            periods > 0.5 && (periods - (periods + 0.5) as i64 as f64).abs() < 0.3
         };
         let regular = gaps.iter().filter(fits).count() * 4 >= gaps.len() * 3;
         if regular { candidate } else { Frequency::Irregular(days(typical)) }
@@ -106,6 +106,7 @@ impl Frequency {
 
     /// A name for the calendar period that holds `date`, shared by entities whose fiscal periods
     /// end on different days. Names rise with dates.
+    #[inline]
     pub(crate) fn calendar_period(self, date: Stamp) -> Stamp {
         match self {
             Frequency::Weeks(weeks) => {
@@ -131,9 +132,14 @@ impl Frequency {
     }
 
     /// How many periods lie wholly between two neighbouring rows.
+    #[inline]
     pub(crate) fn skipped(self, earlier: Stamp, later: Stamp) -> usize {
-        let gap = (later.days() - earlier.days()) as f64;
-        self.period_days().map_or(0, |length| ((gap / length + 0.5) as usize).saturating_sub(1))
+        const DAY: f64 = Stamp::from_days(1).micros() as f64;
+        // Nearly every gap is plainly too short, which takes no division to see.
+        let is_long =
+            |length: &f64| (later.micros() - earlier.micros()) as f64 > 1.3 * DAY * length;
+        let periods = |length: f64| (later.days() - earlier.days()) as f64 / length;
+        self.period_days().filter(is_long).map_or(0, |length| (periods(length) - 0.5) as usize)
     }
 
     /// The date that is expected `rows` rows after `from`. Holidays are not foreseen.

@@ -63,6 +63,7 @@ impl<'a> Join<'a> {
 
     /// On a monthly clock a last trading day counts as the month's end, so both spellings line up.
     /// Daily values from a holiday after that day still stay unseen.
+    #[inline(always)]
     fn instant(&self, row: usize) -> Stamp {
         let (date, spelling) = (self.clock.dates[row], self.clock.spelling);
         let lines_up = spelling.anchor == Anchor::MonthEnd
@@ -74,6 +75,7 @@ impl<'a> Join<'a> {
         }))
     }
 
+    #[inline(always)]
     fn known(&self, date: Stamp) -> Stamp {
         let (file, monthly) = (&self.feed.file, self.clock.spelling.anchor == Anchor::MonthEnd);
         let date = if monthly { file.spelling.at_month_end(date) } else { date };
@@ -81,6 +83,7 @@ impl<'a> Join<'a> {
     }
 
     /// When a value goes stale: when its file's next row is due.
+    #[inline(always)]
     fn expires(&self, date: Stamp) -> Stamp {
         let (file, frequency) = (&self.feed.file, self.feed.file.spelling.frequency);
         let due = match frequency {
@@ -94,11 +97,13 @@ impl<'a> Join<'a> {
         file.delay().add_to(file.spelling.instant(due))
     }
 
-    /// The feed row that a clock row takes its value from.
-    fn source(&self, row: usize, values: &[f64]) -> Option<usize> {
-        let (instant, known) = self.seen[row];
-        let fresh = |&at: &usize| instant < self.expires(self.feed.file.dates[at]);
-        (0..known).rev().take_while(fresh).find(|&at| !values[at].is_nan())
+    /// The feed row that each clock row takes its value from.
+    pub(super) fn sources(&self, values: &[f64]) -> Vec<Option<usize>> {
+        let source = |&(instant, known): &(Stamp, usize)| {
+            let fresh = |&at: &usize| instant < self.expires(self.feed.file.dates[at]);
+            (0..known).rev().take_while(fresh).find(|&at| !values[at].is_nan())
+        };
+        self.seen.iter().map(source).collect()
     }
 
     /// The feed rows that became known during a clock row's period.
@@ -117,11 +122,16 @@ impl<'a> Join<'a> {
 
     /// An input on the clock. Part of the target is never carried forward from a file as frequent
     /// as the clock, since a stale price makes a false return. Nor is a forecast made elsewhere.
-    pub(super) fn column(&self, input: &Input, values: &[f64], in_target: bool) -> Vec<f64> {
+    pub(super) fn column(
+        &self,
+        input: &Input,
+        (values, sources): (&[f64], &[Option<usize>]),
+        in_target: bool,
+    ) -> Vec<f64> {
         let (feed, clock) =
             (self.feed.file.spelling.frequency.length(), self.clock.frequency().length());
         let value = |row: usize| {
-            let source = self.source(row, values)?;
+            let source = sources[row]?;
             if input.accumulation.is_some() && feed < clock {
                 return Some(gather(&values[self.arrivals(row)], input));
             }
@@ -141,9 +151,7 @@ impl<'a> Join<'a> {
     }
 
     /// How often an input was carried forward, or missing.
-    pub(super) fn note(&self, name: &str, values: &[f64]) -> Option<String> {
-        let sources: Vec<Option<usize>> =
-            (0..self.seen.len()).map(|row| self.source(row, values)).collect();
+    pub(super) fn note(&self, name: &str, sources: &[Option<usize>]) -> Option<String> {
         let carried =
             sources.windows(2).filter(|pair| pair[0].is_some() && pair[0] == pair[1]).count();
         let missing = sources.iter().filter(|source| source.is_none()).count();

@@ -46,6 +46,8 @@ pub(crate) struct Timeline<'a> {
     joined_panels: Vec<usize>,
     /// The target's inputs that come from the clock's own file.
     own_targets: Vec<usize>,
+    /// The first entity's rows in the clock's file.
+    first: Option<FileRows<'a>>,
     /// What holds for every entity.
     pub(crate) notes: Vec<String>,
 }
@@ -60,8 +62,13 @@ impl<'a> Timeline<'a> {
             own_targets,
             shared: Vec::new(),
             joined_panels: Vec::new(),
+            first: None,
             notes: Vec::new(),
         };
+        let own = timeline.entities_of(plan.clock_file);
+        let part = (own.len() > 0).then(|| own.part(0).ok()).flatten();
+        timeline.first =
+            part.map(|it| FileRows::new(plan, tables, plan.clock_file, ("", it), None));
         for file in (0..tables.len()).filter(|&file| file != plan.clock_file) {
             match plan.files[file].layout {
                 _ if timeline.inputs_of(file).next().is_none() => {}
@@ -78,7 +85,7 @@ impl<'a> Timeline<'a> {
     }
 
     fn feed(&self, file: usize, part: (&str, Part), notes: &mut Vec<String>) -> Result<Feed<'a>> {
-        let rows = FileRows::new(self.plan, self.tables, file, part).for_joining(notes)?;
+        let rows = FileRows::new(self.plan, self.tables, file, part, None).for_joining(notes)?;
         self.observe(&rows, file, notes);
         let inputs = self.inputs_of(file).map(|(at, input)| (at, rows.values(input))).collect();
         Ok(Feed { file: rows, inputs })
@@ -125,7 +132,7 @@ impl<'a> Timeline<'a> {
             group = group.or(entities.group(at));
             Ok((name, entities.part(at)?))
         };
-        let file = FileRows::new(plan, self.tables, own, part_of(own)?);
+        let file = FileRows::new(plan, self.tables, own, part_of(own)?, self.first.as_ref());
         let feeds =
             self.joined_panels.iter().map(|&file| self.feed(file, part_of(file)?, &mut notes));
         let feeds: Vec<Feed<'a>> = feeds.collect::<Result<_>>()?;
@@ -155,9 +162,9 @@ impl<'a> Timeline<'a> {
             let join = Join::new(feed, &clock)?;
             for (at, values) in &feed.inputs {
                 let input = &plan.inputs[*at];
-                rows.columns[*at] =
-                    join.column(input, values, plan.target_inputs.contains(at)).into();
-                notes.extend(join.note(&input.name, values));
+                let (sources, in_target) = (join.sources(values), plan.target_inputs.contains(at));
+                rows.columns[*at] = join.column(input, (values, &sources), in_target).into();
+                notes.extend(join.note(&input.name, &sources));
             }
         }
         if targets.len() < plan.target_inputs.len() {

@@ -45,6 +45,9 @@ impl<'a> Delimited<'a> {
         // Programs that separate with commas write decimal points.
         file.traits.decimal = (file.separator == b',').then_some(Decimal::Point);
         file.traits.marks_empty_cells = file.separator != b' ';
+        let ends = memchr::memchr2_iter(file.separator, b'\n', start.text.as_bytes()).count();
+        let density = ends as f64 / start.text.len() as f64;
+        file.traits.expected_cells = (1.25 * density * file.input.size as f64) as usize;
         Ok(file)
     }
 

@@ -4,6 +4,7 @@
 //! rows after it.
 
 use memchr::{memchr, memchr_iter, memchr2, memchr3};
+use wide::u8x32;
 
 use crate::read::cells::Cell;
 use crate::read::limits::MAX_COLUMNS;
@@ -26,6 +27,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Fills `cells` with the next row, stopping just past the limit, and returns its line.
+    #[inline(always)]
     pub(super) fn next(&mut self, cells: &mut Vec<Cell<'a>>) -> Option<u32> {
         let bytes = self.text.as_bytes();
         if self.position >= bytes.len() {
@@ -33,17 +35,44 @@ impl<'a> Rows<'a> {
         }
         cells.clear();
         let line = self.line;
-        let rest = &bytes[self.position..];
-        let stop = memchr3(b'\n', b'\r', b'"', rest).unwrap_or(rest.len());
-        if rest.get(stop) != Some(&b'"') && self.separator != b' ' {
-            split_plain(&self.text[self.position..][..stop], self.separator, cells);
-            self.position += stop;
-        } else {
+        if self.separator == b' ' || !self.split_plain(cells) {
+            cells.clear();
             self.split_quoted(cells);
         }
         self.position = past_line_end(bytes, self.position);
         self.line += 1;
         Some(line)
+    }
+
+    /// Splits a line, unless it turns out to have a quote or too many cells. Cells are too short for
+    /// a call to `memchr` to pay, so this marks the separators in 32 bytes at once.
+    #[inline(always)]
+    fn split_plain(&mut self, cells: &mut Vec<Cell<'a>>) -> bool {
+        let (text, mut start) = (self.text, self.position);
+        let (bytes, mut from) = (text.as_bytes(), start);
+        while cells.len() <= MAX_COLUMNS {
+            let chunk = match bytes[from..].first_chunk() {
+                Some(&chunk) => u8x32::from_array(chunk),
+                None => padded(&bytes[from..]),
+            };
+            let is = |byte| chunk.simd_eq(u8x32::splat(byte));
+            let stops = (is(b'\n') | is(b'\r') | is(b'"')).to_bitmask();
+            let mut marks = is(self.separator).to_bitmask() & stops.wrapping_sub(1) & !stops;
+            while marks != 0 {
+                let end = from + marks.trailing_zeros() as usize;
+                cells.push(Cell::trimmed(&text[start..end]));
+                (start, marks) = (end + 1, marks & (marks - 1));
+            }
+            from += stops.trailing_zeros() as usize;
+            if stops != 0 && bytes.get(from) == Some(&b'"') {
+                break;
+            } else if stops != 0 {
+                cells.push(Cell::trimmed(&text[start..from]));
+                self.position = from;
+                return true;
+            }
+        }
+        false
     }
 
     fn split_quoted(&mut self, cells: &mut Vec<Cell<'a>>) {
@@ -83,30 +112,12 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// Splits a line with no quotes. Cells are too short for a call to `memchr` to pay, so this marks
-/// the separators in 32 bytes at once, in a form that the compiler vectorises.
-fn split_plain<'a>(line: &'a str, separator: u8, cells: &mut Vec<Cell<'a>>) {
-    let (chunks, rest) = line.as_bytes().as_chunks::<32>();
-    let mut last = [0; 32];
-    last[..rest.len()].copy_from_slice(rest);
-    let mut start = 0;
-    for (index, chunk) in chunks.iter().chain([&last]).enumerate() {
-        let matches = chunk.map(|byte| u8::from(byte == separator));
-        // The product gathers the low bits of eight bytes into its top byte.
-        let bits =
-            |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        let mut marks =
-            matches.as_chunks().0.iter().rfold(0, |marks, word| marks << 8 | bits(word));
-        while marks != 0 {
-            let end = 32 * index + marks.trailing_zeros() as usize;
-            cells.push(Cell::trimmed(&line[start..end]));
-            (start, marks) = (end + 1, marks & (marks - 1));
-        }
-        if cells.len() > MAX_COLUMNS {
-            return;
-        }
-    }
-    cells.push(Cell::trimmed(&line[start..]));
+#[cold]
+#[inline(never)]
+fn padded(end: &[u8]) -> u8x32 {
+    let mut chunk = [b'\n'; 32];
+    chunk[..end.len()].copy_from_slice(end);
+    u8x32::from_array(chunk)
 }
 
 #[inline]

@@ -15,6 +15,7 @@ use self::fields::Field;
 use super::cells::{Cell, HEAD_CELLS, Row, RowReader, Source, Traits};
 use super::input::{self, Input, damaged, guarded};
 use super::limits::check_size;
+use super::stored::Stored;
 
 const BATCH_CELLS: usize = 256 << 10;
 /// The work of one thread at a time.
@@ -42,9 +43,45 @@ impl Parquet {
         let traits = Traits {
             decimal: Some(Decimal::Point),
             names_columns: true,
+            // Held to the file's size, since the count of rows is only a claim.
+            expected_cells: (rows as usize * fields.len()).min(bytes.len()),
             ..Traits::new(input.name, "row")
         };
         Ok(Parquet { bytes, file, fields, traits })
+    }
+
+    fn read_all<R: RowReader>(
+        &self,
+        reader: &R,
+        mut merge: impl FnMut(R::Part) -> Result<()> + Send,
+    ) -> Result<()> {
+        let rows_in = |cells: usize| (cells / self.fields.len()).max(16);
+        let (batch_rows, piece_rows) = (rows_in(BATCH_CELLS), rows_in(PIECE_CELLS));
+        let mut batches = self.batches();
+        let mut batch = batches.next(batch_rows)?;
+        let mut parts = Vec::new();
+        while batch.rows > 0 {
+            let read_piece = |start: usize| {
+                let (mut part, mut cells) = (reader.start(), Vec::new());
+                for row in start..batch.rows.min(start + piece_rows) {
+                    let line = batch.row(row, &mut cells);
+                    reader.read(&mut part, line, &cells);
+                }
+                part
+            };
+            let starts = (0..batch.rows).into_par_iter().step_by(piece_rows);
+            let (next, (merged, read)) = rayon::join(
+                || batches.next(batch_rows),
+                || {
+                    rayon::join(
+                        || parts.drain(..).try_for_each(&mut merge),
+                        || starts.map(read_piece).collect(),
+                    )
+                },
+            );
+            (batch, parts) = (merged.and(next)?, read);
+        }
+        parts.into_iter().try_for_each(merge)
     }
 
     fn batches(&self) -> Batches<'_> {
@@ -63,8 +100,13 @@ impl Batch {
     /// Fills `cells` with a row, and returns its line.
     #[inline]
     fn row<'a>(&'a self, row: usize, cells: &mut Vec<Cell<'a>>) -> u32 {
-        cells.clear();
-        cells.extend(self.columns.iter().map(|column| column.texts.cell(column.cells[row])));
+        cells.resize(self.columns.len(), Cell::Empty);
+        for (cell, column) in cells.iter_mut().zip(&self.columns) {
+            match (cell, &column.cells[row]) {
+                (Cell::Number(old), Stored::Number(new)) => *old = *new,
+                (cell, stored) => *cell = column.texts.cell(*stored),
+            }
+        }
         self.first_line + row as u32
     }
 }
@@ -123,36 +165,11 @@ impl Source for Parquet {
     fn scan<R: RowReader>(
         &self,
         reader: &R,
-        mut merge: impl FnMut(R::Part) -> Result<()> + Send,
+        merge: impl FnMut(R::Part) -> Result<()> + Send,
     ) -> Result<String> {
-        let rows_in = |cells: usize| (cells / self.fields.len()).max(16);
-        let (batch_rows, piece_rows) = (rows_in(BATCH_CELLS), rows_in(PIECE_CELLS));
-        let mut batches = self.batches();
-        let mut batch = batches.next(batch_rows)?;
-        let mut parts = Vec::new();
-        while batch.rows > 0 {
-            let read_piece = |start: usize| {
-                let (mut part, mut cells) = (reader.start(), Vec::new());
-                for row in start..batch.rows.min(start + piece_rows) {
-                    let line = batch.row(row, &mut cells);
-                    reader.read(&mut part, line, &cells);
-                }
-                part
-            };
-            let starts = (0..batch.rows).into_par_iter().step_by(piece_rows);
-            let (next, (merged, read)) = rayon::join(
-                || batches.next(batch_rows),
-                || {
-                    rayon::join(
-                        || parts.drain(..).try_for_each(&mut merge),
-                        || starts.map(read_piece).collect(),
-                    )
-                },
-            );
-            (batch, parts) = (merged.and(next)?, read);
-        }
-        parts.into_iter().try_for_each(merge)?;
-        Ok(input::hash(&self.bytes))
+        let (read, hash) =
+            rayon::join(|| self.read_all(reader, merge), || input::hash(&self.bytes));
+        read.map(|()| hash)
     }
 
     fn traits(&self) -> &Traits {

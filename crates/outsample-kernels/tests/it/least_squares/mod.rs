@@ -59,9 +59,19 @@ impl Data {
     }
 
     fn slide(&self, span: Span, settings: &OlsSettings, ends: &[usize]) -> Fits {
+        self.slide_with(Detail::Full, span, settings, ends)
+    }
+
+    fn slide_with(
+        &self,
+        detail: Detail,
+        span: Span,
+        settings: &OlsSettings,
+        ends: &[usize],
+    ) -> Fits {
         let pairs = Pairs { features: &self.slices(), target: &self.target };
         let (sliding, mut fits) = (SlidingOls::new(pairs, span, settings), Fits::default());
-        sliding.fit(ends, Detail::Full, &mut Workspace::default(), &mut fits);
+        sliding.fit(ends, detail, &mut Workspace::default(), &mut fits);
         fits
     }
 
@@ -69,6 +79,7 @@ impl Data {
     #[track_caller]
     fn slide_as_qr(&self, span: Span, settings: &OlsSettings, ends: &[usize]) -> Fits {
         let fits = self.slide(span, settings, ends);
+        let inverted = self.slide_with(Detail::Leverage, span, settings, ends);
         for (index, &end) in ends.iter().enumerate() {
             let fresh = self.rows(span.start(end)..end).qr(settings);
             let check = |what: &str, found: f64, expected: f64, floor: f64| {
@@ -86,6 +97,10 @@ impl Data {
                 if error > 0.01 * classic {
                     check("t", fits.t_scores(term)[index], estimate / error, 1.0);
                 }
+            }
+            if let Some(last) = end.checked_sub(1) {
+                let row: Vec<f64> = self.features.iter().map(|feature| feature[last]).collect();
+                check("leverage", inverted.leverage(index, &row), fresh.leverage(&row), 1.0);
             }
             check("R²", fits.r2()[index], fresh.r2, 1.0);
             check("adjusted R²", fits.adjusted_r2()[index], fresh.adjusted_r2, 1.0);

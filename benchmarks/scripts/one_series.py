@@ -1,6 +1,6 @@
 """A walk-forward regression from a CSV file to its scores, as a user of polars would script it.
 
-Usage: polars_script.py FILE WINDOW. The file has `date`, `y` and the features. Prints r2_oos and
+Usage: one_series.py FILE WINDOW. The file has `date`, `y` and the features. Prints r2_oos and
 rmse.
 """
 
@@ -19,6 +19,12 @@ def errors(rows: pl.LazyFrame, features: list[str], window: int) -> pl.LazyFrame
     return fitted.select(model=pl.col("next") - forecast, benchmark=pl.col("next") - pl.col("mean"))
 
 
+def scores(pieces: list[pl.LazyFrame]) -> tuple[float, float]:
+    squares = pl.concat(pieces).select((pl.all() ** 2).mean()).collect(engine="in-memory")
+    model, benchmark = squares.row(0)
+    return 1 - model / benchmark, model**0.5
+
+
 def main(path: str, window: int) -> None:
     frame = pl.read_csv(path, schema_overrides={"date": pl.Datetime("us")})
     features = frame.columns[2:]
@@ -32,9 +38,7 @@ def main(path: str, window: int) -> None:
         errors(frame.slice(start, size + window).lazy(), features, window).slice(window)
         for start in range(0, frame.height - window, size)
     ]
-    squares = pl.concat(pieces).select((pl.all() ** 2).mean()).collect(engine="in-memory")
-    model, benchmark = squares.row(0)
-    print(1 - model / benchmark, model**0.5)
+    print(*scores(pieces))
 
 
 if __name__ == "__main__":
