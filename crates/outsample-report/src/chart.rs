@@ -39,6 +39,8 @@ pub(crate) struct Chart {
     pub(crate) figure: Value,
     /// The length of the longest series that was thinned.
     thinned_from: usize,
+    /// How many traces its legend lists.
+    listed: u64,
 }
 
 impl Chart {
@@ -63,6 +65,7 @@ impl Chart {
             in_sample: false,
             figure: json!({"data": [], "layout": layout}),
             thinned_from: 0,
+            listed: 0,
         }
     }
 
@@ -115,7 +118,14 @@ impl Chart {
     }
 
     pub(crate) fn add(&mut self, trace: Value) {
+        /// The height of a line in plotly's hover box, in pixels.
+        const LINE: u64 = 26;
+        self.listed += u64::from(trace["name"].is_string() && trace["showlegend"] != false);
         push(&mut self.figure["data"], trace);
+        // One box for all traces would be cut off.
+        if Some(LINE * (self.listed + 1)) > self.height().as_u64() {
+            self.figure["layout"]["hovermode"] = "closest".into();
+        }
     }
 
     pub(crate) fn add_line(&mut self, line: &Line, mut style: Value) {

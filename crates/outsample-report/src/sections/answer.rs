@@ -3,7 +3,7 @@
 use outsample::summary::{Live, Model};
 use outsample::{count, grouped};
 
-use super::{Results, share, sweep};
+use super::{Results, panel, share, sweep};
 use crate::page::{Card, Part, Prose};
 use crate::table::{Cell, Table};
 use crate::text::{self, fixed, number, p_value, percent, signed};
@@ -73,7 +73,7 @@ fn cards(results: &Results<'_>, best: &Model) -> Vec<Card> {
         cards.push(Card::new("Entities won", percent(across.share_won, 0), median));
         let largest = &across.largest_contributor;
         let whose = format!("of the squared error is from {}", largest.entity);
-        cards.push(Card::new("Largest contributor", percent(largest.share, 0), whose));
+        cards.push(Card::new("Largest contributor", panel::small_share(largest.share), whose));
     }
     if let Some(audit) = &best.audit {
         let (p, draws) = (audit.placebo.p_adjusted, count(audit.placebo.draws, "draw"));

@@ -108,7 +108,7 @@ fn fitted(results: &Results<'_>) -> Option<Chart> {
     let (_, [_, outcomes]) = fits.clone().next()?;
     let mut chart = results
         .over_time("fitted", "Fitted values and outcomes", 280)
-        .caption("One fit that has seen every outcome. It says nothing about forecasting.")
+        .caption("One fit, made after its outcomes were known. It says nothing about forecasting.")
         .y(&results.unit(results.summary.target.steps[0]), results.format())
         .in_sample();
     chart.add_line(outcomes, outcome_pen(outcomes));

@@ -134,7 +134,7 @@ impl<'a> Results<'a> {
     /// Says which step a chart is of, where there are several.
     fn step_note(&self) -> Option<Part> {
         let step = text::rows(self.summary, &[self.recorder.details.first()?.horizon]);
-        let note = format!("These are the forecasts for {step} ahead.");
+        let note = format!("Only the step of {step} ahead is shown.");
         (self.summary.target.steps.len() > 1).then(|| Part::legend(&note))
     }
 

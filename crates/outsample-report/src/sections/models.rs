@@ -27,12 +27,14 @@ fn pane(results: &Results<'_>, at: usize, detail: &Detail) -> Vec<Part> {
     if detail.scored >= 5 {
         let [scatter, residuals] = clouds(results, at, detail).map(Some);
         parts.extend(Part::row([scatter, residuals, autocorrelation(results, at)]));
-        parts.extend(results.step_note());
         parts.extend(model.residuals.as_ref().and_then(residual_tests).map(Part::Table));
     }
     parts.extend(detail.terms.iter().flat_map(|it| terms::parts(results, at, it)));
     let fit = model.in_sample.as_ref().filter(|fit| !fit.terms.is_empty());
     parts.extend(fit.into_iter().flat_map(|fit| regression(model, fit)));
+    if let Some(note) = results.step_note().filter(|_| !parts.is_empty()) {
+        parts.insert(0, note);
+    }
     parts
 }
 

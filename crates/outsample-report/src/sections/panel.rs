@@ -11,7 +11,12 @@ use crate::record::{BINS, Entity};
 use crate::table::{Cell, Table};
 use crate::text::{self, number, percent};
 
-const MOST_GROUPS: usize = 30;
+const MOST_GROUPS: usize = 20;
+
+/// In a large panel even the largest share would round to nothing.
+pub(super) fn small_share(share: f64) -> String {
+    if share < 0.01 { "<1%".into() } else { percent(share, 0) }
+}
 
 pub(super) fn overview(results: &Results<'_>) -> Vec<Part> {
     if results.summary.panel.is_none() {
@@ -24,7 +29,7 @@ pub(super) fn overview(results: &Results<'_>) -> Vec<Part> {
         .column("median R² oos", &rows, |(_, it)| Cell::score(it.median_r2_oos, 4))
         .column("entities won", &rows, |(_, it)| percent(it.share_won, 0))
         .column("most squared error", &rows, |(_, it)| it.largest_contributor.entity.as_str())
-        .column("its share", &rows, |(_, it)| percent(it.largest_contributor.share, 0));
+        .column("its share", &rows, |(_, it)| small_share(it.largest_contributor.share));
     let introduction =
         "Pooled scores lean on the entities with the largest errors. Here each entity counts once.";
     let charts = Part::row([groups(results), histogram(results)]);
