@@ -11,9 +11,9 @@ use outsample_io::{Format, ResultFolder, Wanted};
 use crate::{Result, time};
 
 /// The command itself, which was built beside this program, from start to exit.
-pub(crate) fn process(folder: &Path) -> Result<Duration> {
+pub(crate) fn process(folder: &Path, write: &str) -> Result<Duration> {
     let mut command = Command::new(env::current_exe()?.with_file_name("outsample"));
-    command.args(["run", "study.toml", "--write", "summary", "--out", "out"]).current_dir(folder);
+    command.args(["run", "study.toml", "--write", write, "--out", "out"]).current_dir(folder);
     let (best, output) = time(|| command.output());
     let output = output?;
     if output.status.success() { Ok(best) } else { Err(String::from_utf8(output.stderr)?.into()) }

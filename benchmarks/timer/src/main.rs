@@ -76,7 +76,8 @@ fn run(job: &str, folder: &Path, window: Option<usize>) -> Result<(Duration, Col
             let scores = summary?.models.into_iter().map(|it| (it.scores.r2_oos, it.scores.rmse));
             (best, <[_; 2]>::from(scores.unzip::<_, _, Vec<_>, Vec<_>>()).into())
         }
-        "process" => (files::process(folder)?, Vec::new()),
+        "process" => (files::process(folder, "summary")?, Vec::new()),
+        "report" => (files::process(folder, "summary,report")?, Vec::new()),
         "write-csv" => (files::write(folder, Format::Csv)?, Vec::new()),
         "write-parquet" => (files::write(folder, Format::Parquet)?, Vec::new()),
         "write-xlsx" => (files::write(folder, Format::Xlsx)?, Vec::new()),
