@@ -4,6 +4,7 @@
 //! `out-0.f64`, …, and prints the best time in seconds. Without a window, the window expands.
 
 mod files;
+mod search;
 
 use std::error::Error;
 use std::hint::black_box;
@@ -11,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use outsample::{Discard, Plan, Progress, Stamp, Summary, Table};
+use outsample::{Discard, Plan, Progress, Stamp, Study, Summary, Table};
 use outsample_io::Format;
 use outsample_kernels::{Span, least_squares, rolling};
 
@@ -71,8 +72,23 @@ fn run(job: &str, folder: &Path, window: Option<usize>) -> Result<(Duration, Col
             let (best, tables) = time(|| outsample_io::read_sources(&study, folder));
             (best, tables?.remove(0).columns.into_iter().map(|column| column.values).collect())
         }
-        "study" => {
-            let (best, summary) = time(|| study(folder));
+        "sweep" | "cells" => {
+            let (text, (_, tables)) =
+                (fs::read_to_string(folder.join("study.toml"))?, planned(folder, columns)?);
+            let study = Study::from_toml(&text, "study.toml")?;
+            let (best, rmse) = if job == "sweep" {
+                let (best, swept) = time(|| search::sweep(&study, &tables));
+                (best, swept?.rows.iter().map(|row| row.scores.rmse).collect())
+            } else {
+                let swept = search::sweep(&study, &tables)?;
+                let (best, rmse) = time(|| search::separately(&text, &tables, &swept));
+                (best, rmse?)
+            };
+            (best, vec![rmse])
+        }
+        "study" | "audit" => {
+            let work = if job == "audit" { search::audit } else { study };
+            let (best, summary) = time(|| work(folder));
             let scores = summary?.models.into_iter().map(|it| (it.scores.r2_oos, it.scores.rmse));
             (best, <[_; 2]>::from(scores.unzip::<_, _, Vec<_>, Vec<_>>()).into())
         }

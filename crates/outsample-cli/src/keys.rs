@@ -21,6 +21,10 @@ impl<const READING: bool> KeyFlags<READING> {
         self.0.iter().try_for_each(|(key, value)| study.set_value(key, value.clone()))
     }
 
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(key, _)| key.as_str())
+    }
+
     pub(crate) fn data(&self) -> Option<&str> {
         self.0.iter().find(|(key, _)| key == "data.path")?.1.as_str()
     }

@@ -97,15 +97,11 @@ fn load(args: &RunArgs) -> Result<(Study, &Path)> {
 
 /// A sweep would silently overrule such a value.
 fn check_not_swept(args: &RunArgs, sweep: &Sweep) -> Result<()> {
-    let is_swept = |set: &str| sweep.names().any(|name| name == set.trim());
-    match args.shared.set.iter().find(|(name, _)| is_swept(name)) {
+    let mut given = args.shared.set.iter().map(|(name, _)| name.trim()).chain(args.keys.names());
+    match given.find(|given| sweep.names().any(|name| name == *given)) {
         None => Ok(()),
-        Some((name, value)) => {
-            Err(Error::study(format!("--set gives one value to `{name}`, which the sweep varies"))
-                .mend(format!(
-                    "to sweep that value alone, write --set sweep.values.{name}={value}"
-                )))
-        }
+        Some(name) => Err(Error::study(format!("a flag sets `{name}`, which the sweep varies"))
+            .mend(format!("to sweep one value alone, write --set sweep.values.{name}=VALUE"))),
     }
 }
 

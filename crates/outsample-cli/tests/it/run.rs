@@ -96,3 +96,72 @@ fn completions_know_the_commands_and_the_study_keys() {
         assert!(script.contains("inspect") && script.contains("min-train"), "{shell}");
     }
 }
+
+#[test]
+fn degenerate_data_gives_a_result_or_a_cause_from_every_command() {
+    let study = "target = 'TARGET'\nparameters.n = 1\ndata.path = 'odd.csv'\nbacktest = { window = 10, refit_every = 7 }\n\
+        sweep.values.n = [1, 2]\nmodel = [{ name = 'a', features = ['lag(x, n)', 'y'], select = 't' },\
+        { name = 'b', kind = 'lasso', features = ['x'] }, { kind = 'forest', features = ['x'], trees = 2 },\
+        { kind = 'mlp', features = ['x'], hidden = 2, epochs = 2 }, { kind = 'average', of = ['a', 'b'] }, { kind = 'drift' }]\n";
+    let plain: fn(usize) -> String = |row| format!("{}", 50 + row * row % 17);
+    let odd: [fn(usize) -> String; 7] = [
+        |row| if row % 29 == 3 { "inf".into() } else { format!("{}", 9 + row % 5) },
+        |_| "-inf".into(),
+        |_| String::new(),
+        |_| "0".into(),
+        |_| "7".into(),
+        |row| format!("{}e307", 1 + row * row % 7),
+        |row| format!("{}e-320", 1 + row * row % 7),
+    ];
+    let columns = odd.into_iter().flat_map(|odd| [(60, odd, plain), (60, plain, odd)]);
+    let folder = Folder::new();
+    for (rows, x, y) in columns.chain([0, 1, 2, 13].map(|rows| (rows, plain, plain))) {
+        let lines = (0..rows).map(|row| format!("{}-12-31,{},{}\n", 1950 + row, x(row), y(row)));
+        folder.write("odd.csv", format!("date,x,y\n{}", lines.collect::<String>()));
+        for (target, rest) in
+            [("future_return(y, 2)", "strategy.weight = 'forecast'"), ("future(y, 1..2)", "")]
+        {
+            folder.write("odd.toml", study.replace("TARGET", target) + rest);
+            for command in ["audit", "sweep"] {
+                let Ran { code, stdout, stderr } =
+                    folder.run(&[command, "odd.toml", "--placebos", "3"]);
+                let is_clear = code == Some(0) || (code == Some(2) && stderr.contains("help: "));
+                let is_worded = !stdout.contains("NaN") && !stdout.contains("inf%");
+                assert!(
+                    is_clear && is_worded,
+                    "{command} {target} on {}, {}:\n{stderr}{stdout}",
+                    x(3),
+                    y(3)
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_sweep_writes_its_tables_and_the_run_of_its_best_cell() {
+    let folder = Folder::with_demo();
+    let few = ["sweep", "momentum.toml", "--set", "sweep.values.back=[20, 60, 6000]"];
+    let ran = folder.succeed(&few);
+    assert!(
+        ran.stdout.contains("back = 20, backtest.window = 750")
+            && ran.stderr.contains("3 of 9 cells could not run")
+    );
+    let cells = read_csv(folder.path("results/momentum/sweep.csv"));
+    assert_eq!((cells.len(), cells.iter().filter(|it| !it["error"].is_empty()).count()), (15, 3));
+    let best = folder.read("results/momentum/forecasts.csv");
+    folder.succeed(&["run", "momentum.toml"]);
+    assert!(
+        best == folder.read("results/momentum/forecasts.csv")
+            && !folder.path("results/momentum/sweep.csv").exists()
+    );
+    for format in ["parquet", "xlsx"] {
+        folder.succeed(&[&few[..], &["--format", format]].concat());
+    }
+    assert!(
+        folder
+            .run(&["sweep", "momentum.toml", "--window", "90"])
+            .stderr
+            .contains("which the sweep varies")
+    );
+}

@@ -283,11 +283,16 @@ impl<'a> Section<'a> {
                 table.entry(key.name).or_insert(default);
             }
         }
-        for (_, value) in &mut table {
-            if let Value::Datetime(date) = value {
-                *value = date.to_string().into();
-            }
-        }
+        table.iter_mut().for_each(|(_, value)| spell_dates(value));
         table
+    }
+}
+
+fn spell_dates(value: &mut Value) {
+    match value {
+        Value::Datetime(date) => *value = date.to_string().into(),
+        Value::Array(items) => items.iter_mut().for_each(spell_dates),
+        Value::Table(table) => table.iter_mut().for_each(|(_, value)| spell_dates(value)),
+        _ => {}
     }
 }
