@@ -55,7 +55,8 @@ class Report:
     """The page of `Result.to_html`, as a notebook shows it."""
 
     def __init__(self, page: str) -> None:
-        self._page = page
+        # Otherwise its links to its own sections would lead to the notebook's address.
+        self._page = page.replace("<head>", '<head><base href="about:srcdoc">', 1)
 
     def _repr_html_(self) -> str:
         frame = (
