@@ -66,6 +66,8 @@ class Contest:
     # Random learners agree only as two seeds do, and their peers take seconds a run.
     tolerance: float | Array = TOLERANCE
     least_peer_runs: int = LEAST_RUNS
+    # outsample called from Python, in place of the timer.
+    ours: Peer | None = None
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,9 @@ def peak_bytes(footprint: Footprint) -> int:
 
 
 def time_ours(contest: Contest) -> tuple[float, Array]:
+    if contest.ours:
+        seconds, result = _time(contest.ours.run, LEAST_RUNS, np.inf)
+        return seconds, contest.ours.answer(result)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for index, column in enumerate(contest.columns):

@@ -13,6 +13,8 @@ from harness import Array, Contest, Job, Peer
 from polars_peers import polars_peers
 
 WINDOW = 252
+# By the number of features.
+TARGETS = {1: 20, 6: 10, 12: 5, 32: 2}
 
 # polars-ols's recursive fit is a ridge, whose penalty is the inverse of this.
 FLAT_PRIOR = 1e7
@@ -71,7 +73,7 @@ def job(rows: int, features: int, window: int | None, target: float | None) -> J
 
 
 JOBS = [
-    *(job(1_000_000, k, WINDOW, target) for k, target in {1: 20, 6: 10, 12: 5, 32: 2}.items()),
+    *(job(1_000_000, k, WINDOW, target) for k, target in TARGETS.items()),
     job(2_500, 6, WINDOW, None),
     job(100_000, 1, 5, None),
     job(1_000_000, 6, 5_000, None),

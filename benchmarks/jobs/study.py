@@ -85,7 +85,7 @@ def forecast(y: Array, x: Array, latest: Array, cutoff: float | None) -> float:
     return float(latest[kept] @ fit.params)
 
 
-def pandas_loop(csv: str) -> Array:
+def pandas_loop(csv: str, models: list[Model]) -> Array:
     """Each model's r2_oos and rmse.
 
     The loop is a careful one: features are computed once, and statsmodels is handed plain arrays.
@@ -97,7 +97,7 @@ def pandas_loop(csv: str) -> Array:
     origins = np.arange(ROWS - HORIZON - ORIGINS, ROWS - HORIZON)
     benchmark_errors = y[origins] - past.expanding().mean().to_numpy()[origins]
     scores = []
-    for model in MODELS:
+    for model in models:
         x = np.column_stack([np.ones(ROWS), *(features[asset] for asset in model.assets)])
         errors = []
         for origin in origins:
@@ -111,7 +111,7 @@ def pandas_loop(csv: str) -> Array:
 
 def contest() -> Contest:
     csv = simulated_prices()
-    peer = Peer("pandas and statsmodels", partial(pandas_loop, csv))
+    peer = Peer("pandas and statsmodels", partial(pandas_loop, csv, MODELS))
     return Contest(["study"], [peer], files={"study.toml": STUDY, "prices.csv": csv})
 
 

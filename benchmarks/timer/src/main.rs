@@ -126,7 +126,9 @@ fn planned(folder: &Path, columns: Columns) -> Result<(Plan, [Table; 1])> {
 fn read_columns(folder: &Path) -> Result<Columns> {
     let paths = (0..).map(|index| folder.join(format!("in-{index}.f64")));
     (paths.take_while(|path| path.exists()))
-        .map(|path| Ok(bytemuck::pod_collect_to_vec(&fs::read(path)?)))
+        .map(|path| {
+            Ok(fs::read(path)?.as_chunks().0.iter().copied().map(f64::from_ne_bytes).collect())
+        })
         .collect()
 }
 
