@@ -47,9 +47,15 @@ def _column(series: "nw.Series[Any]") -> Column:
     if not isinstance(dtype, nw.String | nw.Categorical | nw.Enum | nw.Time):
         return Column(levels, "texts", np.zeros(len(series), np.int64), [f"a {dtype}"])
     series = series.cast(nw.String).fill_null("")
-    texts = series.unique().to_list()
-    codes = series.replace_strict(texts, list(range(len(texts))), return_dtype=nw.Int64)
-    return Column(levels, "texts", packed(codes.to_numpy(), np.int64), texts)
+    # A panel's names mostly come in runs, and only the first of each need be looked up.
+    starts = np.flatnonzero(np.r_[True, (series[1:] != series[:-1]).to_numpy()])
+    firsts = series[starts]
+    unique = firsts.unique(maintain_order=True)
+    texts, codes = unique.to_list(), np.arange(len(unique))
+    if len(unique) < len(firsts):
+        codes = firsts.replace_strict(texts, codes.tolist(), return_dtype=nw.Int64).to_numpy()
+    codes = np.repeat(codes, np.diff(starts, append=len(series)))
+    return Column(levels, "texts", packed(codes, np.int64), texts)
 
 
 def put_together(columns: Sequence[Column], flavour: Flavour) -> Any:

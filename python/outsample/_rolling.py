@@ -98,15 +98,15 @@ def _floats(values: Any, name: str) -> Floats:
     if _is_pandas(values):
         _check_order(values.index, name)
     try:
-        if _is_pandas(values):
-            values = values.to_numpy(na_value=np.nan)
         array = np.asarray(values)
+        if array.dtype == object and _is_pandas(values):
+            array = values.to_numpy(object, na_value=np.nan)
         if array.dtype.kind not in "fiubO":
             raise TypeError(f"its type is {array.dtype}")
         array = np.require(array, np.float64, "A")
     except (TypeError, ValueError) as error:
         raise DataError(f"{name} must hold real numbers: {error}") from error
-    return np.where(values.mask, np.nan, array) if np.ma.isMaskedArray(values) else array
+    return np.where(values.mask, np.nan, array) if isinstance(values, np.ma.MaskedArray) else array
 
 
 def _column(values: ArrayLike, name: str) -> Floats:

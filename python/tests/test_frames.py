@@ -141,8 +141,11 @@ def test_long_panels_match_their_file(panel, tmp_path):
     keys = {"entity": "ticker", "group": "sector"}
     expected = backtest(saved(panel, tmp_path, index=False), **keys)
     assert expected.summary["panel"]["entities"] == 12
-    for frame in [panel.sample(frac=1, random_state=0), panel.set_index(["ticker", "date"])]:
+    shuffled = panel.sample(frac=1, random_state=0)
+    for frame in [shuffled, panel.set_index(["ticker", "date"])]:
         assert_same(backtest(frame, **keys), expected)
+    for frame in [pl.from_pandas(shuffled), pa.Table.from_pandas(shuffled, preserve_index=False)]:
+        assert backtest(frame, **keys).summary["models"] == expected.summary["models"]
 
 
 def test_long_codes_name_entities_exactly(panel):

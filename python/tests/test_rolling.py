@@ -75,7 +75,8 @@ def test_pandas_comes_back_on_its_index():
 def test_masked_and_null_values_are_missing():
     gaps = np.arange(len(Y)) % 100 == 0
     expected = rolling_moments(np.where(gaps, np.nan, Y), 10)
-    for x in np.ma.array(Y, mask=gaps), pd.Series(Y, dtype="Int64").mask(gaps):
+    nullable = pd.Series(Y, dtype="Int64").mask(gaps)
+    for x in np.ma.array(Y, mask=gaps), nullable, nullable.to_frame(), nullable.astype(object):
         np.testing.assert_array_equal(rolling_moments(x, 10), expected)
 
 
