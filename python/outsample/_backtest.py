@@ -13,7 +13,7 @@ from ._result import Result
 from ._study import Study, listed
 
 _DOTTED = {key: f"{section}.{key}".lstrip(".") for section, key in _native.study_keys()}
-_DOTTED |= {"from_": _DOTTED["from"], "columns": "data.columns"}
+_DOTTED["from_"] = _DOTTED["from"]
 _BASELINES = [baseline.kind for baseline in Baseline.__subclasses__()]
 
 

@@ -33,7 +33,7 @@ def keys_of(*classes):
 def test_the_typed_objects_hold_exactly_the_engines_keys():
     ours = {
         "": {"target", "seed"},
-        "data": keys_of(Data) - {"source", "name", "columns", "series"} | {"path"},
+        "data": keys_of(Data) - {"source", "name", "series"} | {"path"},
         "calendar": keys_of(outsample.Calendar),
         "backtest": keys_of(Backtest),
         "model": keys_of(*MODELS) - keys_of(Backtest) | {"kind"},
