@@ -50,7 +50,7 @@ def errors_of_windows(y: Array, back: int) -> list[float]:
         )
         terms = fit.struct.field("coeffs").shift(1)
         a, b, intercept = (terms.list.get(at, null_on_oob=True) for at in range(3))
-        error = pl.col("outcome") - (intercept + a * pl.col("a") + b * pl.col("b"))
+        error: pl.Expr = pl.col("outcome") - (intercept + a * pl.col("a") + b * pl.col("b"))
         return error.pow(2).mean().sqrt().alias(str(window))
 
     return list(pairs.drop_nulls().lazy().select(map(rmse, WINDOWS)).collect().row(0))

@@ -135,6 +135,7 @@ def test_yfinance_columns_are_named_as_in_its_files(grouped_by_ticker, prices, t
     expected = outsample.backtest(saved(frame, tmp_path), *study)
     assert_same(outsample.backtest(frame, *study), expected)
     assert_same(outsample.backtest(frame.reset_index(), *study), expected)
+    assert_same(backtest(frame, columns="* Adj Close"), backtest(prices))
 
 
 def test_long_panels_match_their_file(panel, tmp_path):
