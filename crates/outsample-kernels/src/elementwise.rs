@@ -52,6 +52,24 @@ pub fn map<const N: usize>(
     results
 }
 
+/// Whether no value is missing or infinite.
+pub fn all_finite(values: &[f64]) -> bool {
+    // Counting vectorises, where stopping at the first would not.
+    crate::vectorised(
+        #[inline(always)]
+        || count(values, |value| value.abs() < f64::INFINITY) == values.len(),
+    )
+}
+
+#[inline(always)]
+pub(crate) fn count(values: &[f64], test: impl Fn(f64) -> bool) -> usize {
+    let mut passed = 0;
+    for &value in values {
+        passed += usize::from(test(value));
+    }
+    passed
+}
+
 #[inline(always)]
 pub(crate) fn finite_or_missing(value: f64) -> f64 {
     if value.abs() < f64::INFINITY { value } else { f64::NAN }

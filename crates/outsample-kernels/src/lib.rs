@@ -33,6 +33,6 @@ impl Span {
 ///
 /// The bound matters: pulp would call any other kind of closure through a shim that is not inlined.
 #[inline(always)]
-fn vectorised(work: impl FnOnce()) {
-    pulp::Arch::new().dispatch(work);
+fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
 }

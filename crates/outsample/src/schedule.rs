@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use outsample_kernels::Span;
+use outsample_kernels::elementwise::all_finite;
 use outsample_kernels::least_squares::Pairs;
 
 /// The rows at which forecasts are wanted.
@@ -161,18 +162,15 @@ impl<'a> Schedule<'a> {
         for feature in features {
             // Most features lack only their first rows, and checking is quicker than marking.
             let first = feature.iter().position(|x| !x.is_nan()).unwrap_or(0);
-            let has_gaps = feature[first..].iter().fold(false, |any, x| any | x.is_nan());
-            let marked = if has_gaps { feature } else { &feature[..first] };
+            let marked = if all_finite(&feature[first..]) { &feature[..first] } else { feature };
             has_features.iter_mut().zip(marked).for_each(|(has, x)| *has &= !x.is_nan());
         }
         let outcomes = backward.get(rule.horizon..).unwrap_or_default();
-        let mut pair_rows = Vec::with_capacity(outcomes.len());
-        pair_rows.extend((0..outcomes.len()).filter(|&s| has_features[s] && !outcomes[s].is_nan()));
+        let pair_rows = rows_where(0..outcomes.len(), |s| has_features[s] & !outcomes[s].is_nan());
 
         empty_rows.iter().for_each(|&row| has_features[row] = false);
         let trained_from = rule.trained_from(pair_rows.iter().copied());
-        let mut origins = Vec::with_capacity(backward.len().saturating_sub(trained_from));
-        origins.extend((trained_from..backward.len()).filter(|&t| has_features[t]));
+        let mut origins = rows_where(trained_from..backward.len(), |t| has_features[t]);
         match rule.origins {
             Origins::From(first) => {
                 // Refits are counted from the first possible origin, so `test` changes no forecast.
@@ -183,13 +181,14 @@ impl<'a> Schedule<'a> {
         }
 
         let mut known = 0;
-        let pairs_known_at = |&t: &usize| {
+        let pairs_known_at = |fit: usize| {
+            let t = origins[fit * rule.refit_every];
             while pair_rows.get(known).is_some_and(|s| s + rule.wait() <= t) {
                 known += 1;
             }
             known
         };
-        let ends = origins.iter().step_by(rule.refit_every).map(pairs_known_at).collect();
+        let ends = (0..origins.len().div_ceil(rule.refit_every)).map(pairs_known_at).collect();
         Schedule {
             rule,
             features: features.iter().map(|feature| pick(feature, &pair_rows)).collect(),
@@ -285,6 +284,18 @@ impl<'a> Schedule<'a> {
             horizon: self.rule.horizon,
         }
     }
+}
+
+/// The rows that pass `test`, found with no branch.
+#[inline]
+pub(crate) fn rows_where(rows: Range<usize>, test: impl Fn(usize) -> bool) -> Vec<usize> {
+    let (mut passed, mut count) = (vec![0; rows.len()], 0);
+    for row in rows {
+        passed[count] = row;
+        count += usize::from(test(row));
+    }
+    passed.truncate(count);
+    passed
 }
 
 /// The values at `rows`, borrowed where the rows are consecutive.

@@ -314,6 +314,13 @@ impl<'a> CrossProducts<'a> {
     ) {
         let width = order.div_ceil(LANES);
         loaded.resize(loaded.len().max(steps * width), [Lanes::ZERO; LANES]);
+        if !arm.backward && steps > LANES {
+            // These rows are new to the cache. A tight loop has many of them on their way at once.
+            let rows = arm.anchor + first * LANES..arm.anchor + (first + steps) * LANES;
+            for values in self.pairs.columns(rows) {
+                values.iter().step_by(LANES).for_each(|&value| _ = std::hint::black_box(value));
+            }
+        }
         for column in 0..order {
             let values = self.column(column);
             let shift = values.map_or(0.0, |values| self.shift(values, arm.anchor));

@@ -8,6 +8,7 @@ use super::Detail;
 use super::lanes::{Lanes, packed};
 use super::triangle::Basis;
 use super::vector::refill;
+use crate::elementwise::count;
 
 /// What became of a term in one fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -180,6 +181,15 @@ impl Fits {
     /// What became of a term.
     pub fn states(&self, term: usize) -> &[TermState] {
         &self.states[term * self.len..][..self.len]
+    }
+
+    /// How many of a term's coefficients are above zero, and how many below.
+    pub fn signs(&self, term: usize) -> [usize; 2] {
+        let estimates = self.estimates(term);
+        crate::vectorised(
+            #[inline(always)]
+            || [count(estimates, |b| b > 0.0), count(estimates, |b| b < 0.0)],
+        )
     }
 
     /// R², uncentred if there is no intercept.

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::{Detail, Fits, OlsSettings, Pairs, SlidingOls, Workspace};
 use crate::Span;
+use crate::elementwise::all_finite;
 
 /// Rows per task. Not a power of two, which would make a task's columns compete for cache sets.
 const TASK_ROWS: usize = 2000;
@@ -150,10 +151,7 @@ fn task_rows(task: usize, len: usize) -> Range<usize> {
 /// The rows that hold a value that is not finite.
 fn find_gaps(pairs: Pairs) -> Vec<usize> {
     let len = pairs.target.len();
-    // Folding vectorises, where stopping at the first gap would not.
-    let finite = move |rows| {
-        pairs.columns(rows).all(|values| values.iter().fold(true, |all, x| all & x.is_finite()))
-    };
+    let finite = move |rows| pairs.columns(rows).all(all_finite);
     (0..len.div_ceil(TASK_ROWS))
         .into_par_iter()
         .with_min_len(LEAST_SHARE)

@@ -266,21 +266,19 @@ pub(super) fn linear_forecast(terms: usize, estimate: impl Fn(usize) -> f64, row
     sum
 }
 
-/// Narrow counts vectorise better, and a batch is short enough for them.
+/// Counted in bytes, a run at a time, which vectorises best.
 fn tally(solved: &Fits, term: usize) -> TermTally {
-    let [kept, collinear] =
-        solved.states(term).iter().fold([0_u16; 2], |[kept, collinear], &it| {
-            [
-                kept + u16::from(it == TermState::Kept),
-                collinear + u16::from(it == TermState::Collinear),
-            ]
-        });
-    let (mut positive, mut negative) = (0, 0);
-    for &estimate in solved.estimates(term) {
-        positive += usize::from(estimate > 0.0);
-        negative += usize::from(estimate < 0.0);
+    let count = |wanted| {
+        let in_run = |run: &[TermState]| run.iter().map(|&it| u8::from(it == wanted)).sum::<u8>();
+        solved.states(term).chunks(128).map(|run| usize::from(in_run(run))).sum()
+    };
+    let [positive, negative] = solved.signs(term);
+    TermTally {
+        kept: count(TermState::Kept),
+        collinear: count(TermState::Collinear),
+        positive,
+        negative,
     }
-    TermTally { kept: kept.into(), collinear: collinear.into(), positive, negative }
 }
 
 /// A series of `length` rows that has the finite `values` at `rows`.
@@ -290,6 +288,8 @@ pub(super) fn scatter(
     length: usize,
 ) -> Vec<f64> {
     let mut series = vec![f64::NAN; length];
-    rows.iter().zip(values).filter(|(_, x)| x.is_finite()).for_each(|(&row, x)| series[row] = x);
+    for (&row, x) in rows.iter().zip(values) {
+        series[row] = if x.is_finite() { x } else { f64::NAN };
+    }
     series
 }

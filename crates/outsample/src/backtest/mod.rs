@@ -18,7 +18,7 @@ use crate::formula::{FeatureValues, Inputs, Values};
 use crate::model::Baseline;
 use crate::plan::{Benchmark, Plan, Sample, Tail};
 use crate::progress::Share;
-use crate::schedule::{Origins, PastErrors, least};
+use crate::schedule::{Origins, PastErrors, least, rows_where};
 use crate::timeline::Frame;
 use crate::{Result, TargetKind, printable, random, strategy};
 
@@ -136,14 +136,11 @@ impl Backtest<'_> {
                 }
                 Benchmark::BestBaseline => unreachable!("chosen above"),
             };
-            let complete = |&row: &usize| {
+            let complete = |row: usize| {
                 !(result.actual[row] + result.benchmark[row]).is_nan()
                     && result.tracks.iter().all(|track| !track.forecasts[row].is_nan())
             };
-            let origins = self.origins(result).first()..visible;
-            let mut scored = Vec::with_capacity(origins.len());
-            scored.extend(origins.filter(complete));
-            result.scored = scored;
+            result.scored = rows_where(self.origins(result).first()..visible, complete);
         }
         if steps.iter().all(|step| step.scored.is_empty()) {
             return Err(diagnose::nothing_to_score(plan, frame));

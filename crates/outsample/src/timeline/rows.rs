@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use outsample_kernels::elementwise::all_finite;
+
 use super::Frequency;
 use crate::formula::Accumulation;
 use crate::plan::Input;
@@ -42,7 +44,7 @@ impl<'a> Rows<'a> {
     /// Keeps the rows on which all of `columns` have values, and returns how many between the
     /// first and the last of them were left out.
     pub(super) fn keep_complete(&mut self, columns: &[usize]) -> usize {
-        if columns.iter().all(|&column| self.columns[column].iter().all(|x| !x.is_nan())) {
+        if columns.iter().all(|&column| all_finite(&self.columns[column])) {
             return 0;
         }
         let complete = |row: &usize| columns.iter().all(|&at| !self.columns[at][*row].is_nan());
