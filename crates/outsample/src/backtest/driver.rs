@@ -21,6 +21,9 @@ use crate::{Result, Window, random};
 /// enough to stay in cache. No result depends on the length.
 const BATCH: Range<usize> = 256..4096;
 
+/// So few fits leave too few errors for intervals of their own.
+const BRIEF: usize = 20;
+
 thread_local! {
     static SCRATCH: Cell<Option<Box<(Workspace, Fits)>>> = const { Cell::new(None) };
 }
@@ -95,28 +98,44 @@ impl Driver<'_> {
         detail: Detail,
         solve: &Solver<'_>,
     ) -> Result<Vec<Track>> {
-        let terms = self.model.terms().count();
         self.in_batches(length, |fits, forecasts| {
             with_scratch(|workspace, solved| {
                 solve(fits.clone(), detail, workspace, solved);
-                let (origins, each) =
-                    (self.schedule.origins_of(fits), self.schedule.origins_per_fit());
-                let exploded = match self.recurser {
-                    Some(recurser) => recurse(recurser, origins, forecasts, |at, x| {
-                        Ok(linear_forecast(terms, |term| solved.estimates(term)[at / each], x))
-                    })?,
-                    None => {
-                        self.forecast(solved, origins, forecasts);
-                        Vec::new()
-                    }
-                };
+                let batch = self.apply(solved, fits, forecasts)?;
                 Ok(Batch {
-                    tallies: (0..terms).map(|term| tally(solved, term)).collect(),
                     solved: self.keep_fits.then(|| Box::new(std::mem::take(solved))),
-                    exploded,
+                    ..batch
                 })
             })
         })
+    }
+
+    /// Whether the fits are so few that their forecasts and textbook intervals should share a pass.
+    pub(super) fn is_brief(&self) -> bool {
+        (1..=BRIEF).contains(&self.schedule.fits())
+            && !self.keep_fits
+            && self.fresh_features().next().is_none()
+    }
+
+    /// A track for each step, from the solutions of all the fits.
+    pub(super) fn tracks_of(&self, solved: &Fits) -> Result<Vec<Track>> {
+        self.in_batches(solved.len(), |fits, forecasts| self.apply(solved, fits, forecasts))
+    }
+
+    fn apply(&self, solved: &Fits, fits: Range<usize>, forecasts: &mut [f64]) -> Result<Batch> {
+        let terms = self.model.terms().count();
+        let (origins, each) = (self.schedule.origins_of(fits), self.schedule.origins_per_fit());
+        let exploded = match self.recurser {
+            Some(recurser) => recurse(recurser, origins, forecasts, |at, x| {
+                Ok(linear_forecast(terms, |term| solved.estimates(term)[at / each], x))
+            })?,
+            None => {
+                self.forecast(solved, origins, forecasts);
+                Vec::new()
+            }
+        };
+        let tallies = (0..terms).map(|term| tally(solved, term)).collect();
+        Ok(Batch { tallies, solved: None, exploded })
     }
 
     fn forecast(&self, solved: &Fits, origins: &[usize], forecasts: &mut [f64]) {

@@ -52,7 +52,30 @@ impl Track {
     }
 }
 
+fn detail_for(linear: &dyn Linear) -> Detail {
+    if linear.has_exact_spread() { Detail::Leverage } else { Detail::Estimates }
+}
+
 impl Driver<'_> {
+    /// As `linear`, `finish` and then `bound_by_theory`, in one pass over a brief schedule.
+    pub(super) fn linear_with_bounds(
+        &self,
+        linear: &dyn Linear,
+        finish: impl Fn(&mut [Track]),
+        end: usize,
+        coverage: &Coverage,
+    ) -> Result<Vec<Track>> {
+        let fits = self.schedule.fits();
+        with_scratch(|workspace, solved| {
+            let detail = detail_for(linear);
+            self.with_solver(linear, fits, |_, solve| solve(0..fits, detail, workspace, solved));
+            let mut tracks = self.tracks_of(solved)?;
+            finish(&mut tracks);
+            self.bound_batch(linear, (0, solved), end, &mut tracks, coverage)?;
+            Ok(tracks)
+        })
+    }
+
     /// Gives the textbook interval to each forecast of `tracks` that has none, at origins before `end`.
     pub(super) fn bound_by_theory(
         &self,
@@ -64,14 +87,13 @@ impl Driver<'_> {
         let (origins, each) = (self.schedule.origins(), self.schedule.origins_per_fit());
         let lacks = |&at: &usize| at < end && tracks.iter().any(|track| track.lacks_bounds(at));
         let Some(last) = origins.iter().rposition(lacks) else { return Ok(()) };
-        let (end, is_exact) = (last / each + 1, linear.has_exact_spread());
-        let detail = if is_exact { Detail::Leverage } else { Detail::Estimates };
-        self.with_solver(linear, end, |length, solve| {
+        let (fits, detail) = (last / each + 1, detail_for(linear));
+        self.with_solver(linear, fits, |length, solve| {
             let length = length.min(TEXTBOOK_BATCH);
             with_scratch(|workspace, solved| {
-                for first in (0..end).step_by(length) {
-                    solve(first..end.min(first + length), detail, workspace, solved);
-                    self.bound_batch((first, solved), is_exact, tracks, coverage)?;
+                for first in (0..fits).step_by(length) {
+                    solve(first..fits.min(first + length), detail, workspace, solved);
+                    self.bound_batch(linear, (first, solved), end, tracks, coverage)?;
                     self.share.check()?;
                 }
                 Ok(())
@@ -82,12 +104,13 @@ impl Driver<'_> {
     /// `solved` holds the fits from `first` on.
     fn bound_batch(
         &self,
+        linear: &dyn Linear,
         (first, solved): (usize, &Fits),
-        is_exact: bool,
+        end: usize,
         tracks: &mut [Track],
         coverage: &Coverage,
     ) -> Result<()> {
-        let terms = self.model.terms().count();
+        let (terms, is_exact) = (self.model.terms().count(), linear.has_exact_spread());
         let (mut numbers, mut paths) =
             (vec![0.0; terms + self.features.len()], <[Path; 2]>::default());
         let (estimates, features) = numbers.split_at_mut(terms);
@@ -96,7 +119,7 @@ impl Driver<'_> {
             let rough =
                 (!is_exact).then(|| self.with_window(fit, |it| Spread::rough(estimates, &it)));
             let kept = estimates.iter().filter(|b| !b.is_nan()).count();
-            for &origin in self.schedule.origins_of(fit..fit + 1) {
+            for &origin in self.schedule.origins_of(fit..fit + 1).iter().filter(|&&at| at < end) {
                 features.iter_mut().zip(self.features).for_each(|(x, all)| *x = all[origin]);
                 let spread = rough.unwrap_or_else(|| Spread {
                     variance: solved.residual_variance()[at]

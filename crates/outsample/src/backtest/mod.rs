@@ -83,7 +83,7 @@ pub(crate) fn backtest_on(
     extras: Extras,
     share: Share<'_>,
 ) -> Result<EntityResult> {
-    let (rows, stream) = (frame.clock.len(), inputs(plan, frame).stream);
+    let (rows, stream) = (frame.clock.len(), values.stream());
     // Fresh noise is drawn for each fit's pairs. At origins, any independent draws will do.
     let features = || plan.models.iter().flat_map(|model| &model.features);
     let fresh = features().filter(|feature| feature.values == FeatureValues::FreshNoise).count();

@@ -256,6 +256,13 @@ impl Backtest<'_> {
         parts: &[(Driver<'_>, &dyn Linear)],
         finish: impl Fn(&mut [Track]),
     ) -> Result<Vec<Track>> {
+        let end = self.frame.clock.len() - usize::from(!self.extras.live_intervals);
+        if let [(driver, linear)] = parts
+            && self.extras.intervals
+            && driver.is_brief()
+        {
+            return driver.linear_with_bounds(*linear, finish, end, &self.plan.scoring.coverage);
+        }
         let mut tracks = parts[0].0.linear(parts[0].1)?;
         for (driver, linear) in &parts[1..] {
             tracks
@@ -264,7 +271,6 @@ impl Backtest<'_> {
                 .for_each(|(track, more)| track.absorb(more));
         }
         finish(&mut tracks);
-        let end = self.frame.clock.len() - usize::from(!self.extras.live_intervals);
         for (driver, linear) in parts.iter().filter(|_| self.extras.intervals) {
             driver.bound_by_theory(*linear, end, &mut tracks, &self.plan.scoring.coverage)?;
         }

@@ -46,8 +46,8 @@ pub(crate) struct Inputs<'a, 'b> {
     pub(crate) stream: u64,
 }
 
-/// The values of a program's roots.
-pub(crate) struct Values<'a>(Vec<Cow<'a, [f64]>>);
+/// The values of a program's roots, and the seed that it ran with.
+pub(crate) struct Values<'a>(Vec<Cow<'a, [f64]>>, u64);
 
 impl Index<NodeId> for Values<'_> {
     type Output = [f64];
@@ -95,7 +95,7 @@ impl Program {
     }
 
     pub(crate) fn run<'a>(&self, from: &Inputs<'a, '_>) -> Values<'a> {
-        self.run_with(|instruction, values| instruction.run(from, values))
+        self.run_with(from.stream, |instruction, values| instruction.run(from, values))
     }
 
     /// Takes from `shelf` what other programs have computed on the same rows, and adds to it.
@@ -106,7 +106,7 @@ impl Program {
         prints: &[u64],
         shelf: &mut Shelf,
     ) -> Values<'a> {
-        self.run_with(|instruction, values| {
+        self.run_with(from.stream, |instruction, values| {
             if matches!(instruction.work, Work::Given(_) | Work::Constant(_)) {
                 return instruction.run(from, values);
             }
@@ -120,8 +120,12 @@ impl Program {
         })
     }
 
-    fn run_with<'a>(&self, mut run: impl FnMut(&Instruction, &mut Values<'a>)) -> Values<'a> {
-        let mut values = Values(vec![Cow::Borrowed(&[][..]); self.nodes]);
+    fn run_with<'a>(
+        &self,
+        stream: u64,
+        mut run: impl FnMut(&Instruction, &mut Values<'a>),
+    ) -> Values<'a> {
+        let mut values = Values(vec![Cow::Borrowed(&[][..]); self.nodes], stream);
         for instruction in &self.instructions {
             run(instruction, &mut values);
             instruction.spent.iter().for_each(|node| values.0[node.0] = Cow::Borrowed(&[]));
@@ -176,6 +180,10 @@ impl Shelf {
 }
 
 impl Values<'_> {
+    pub(crate) fn stream(&self) -> u64 {
+        self.1
+    }
+
     pub(crate) fn take(&mut self, node: NodeId) -> Vec<f64> {
         std::mem::take(&mut self.0[node.0]).into_owned()
     }

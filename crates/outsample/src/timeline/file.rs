@@ -18,7 +18,8 @@ pub(super) struct FileRows<'a> {
     /// Moved to their periods' ends where they stand for periods.
     pub(super) dates: Cow<'a, [Stamp]>,
     pub(super) spelling: Spelling,
-    stream: u64,
+    /// What its random columns derive from: the study's seed, the entity and the file.
+    stream: (u64, &'a str, usize),
 }
 
 impl<'a> FileRows<'a> {
@@ -28,7 +29,7 @@ impl<'a> FileRows<'a> {
         plan: &'a Plan,
         tables: &'a [Table],
         file: usize,
-        (entity, Part { rows, column }): (&str, Part),
+        (entity, Part { rows, column }): (&'a str, Part),
         alike: Option<&FileRows<'_>>,
     ) -> Self {
         let table = &tables[file];
@@ -42,7 +43,7 @@ impl<'a> FileRows<'a> {
             dates: dates.into(),
             spelling: (alike.filter(|other| *other.dates == *dates))
                 .map_or_else(|| Spelling::of(dates, table.dating), |other| other.spelling),
-            stream: random::mix(random::mix_name(plan.seed, entity), file as u64),
+            stream: (plan.seed, entity, file),
         }
     }
 
@@ -142,7 +143,9 @@ impl<'a> FileRows<'a> {
         own.columns.push(numbered.into());
         own.keep_complete(&(0..series.columns.len()).collect::<Vec<_>>());
         own.fill_skipped(Frequency::of(&own.dates, self.spelling.dating));
-        let inputs = Inputs { given: &own.columns, rows: 0..own.dates.len(), stream: self.stream };
+        let (seed, entity, file) = self.stream;
+        let stream = random::mix(random::mix_name(seed, entity), file as u64);
+        let inputs = Inputs { given: &own.columns, rows: 0..own.dates.len(), stream };
         let computed = series.program.run(&inputs);
         let mut values = vec![f64::NAN; self.dates.len()];
         let rows = own.columns[series.columns.len()].iter().zip(&computed[series.root]);

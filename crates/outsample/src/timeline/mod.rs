@@ -84,7 +84,12 @@ impl<'a> Timeline<'a> {
         Ok(timeline)
     }
 
-    fn feed(&self, file: usize, part: (&str, Part), notes: &mut Vec<String>) -> Result<Feed<'a>> {
+    fn feed(
+        &self,
+        file: usize,
+        part: (&'a str, Part),
+        notes: &mut Vec<String>,
+    ) -> Result<Feed<'a>> {
         let rows = FileRows::new(self.plan, self.tables, file, part, None).for_joining(notes)?;
         self.observe(&rows, file, notes);
         let inputs = self.inputs_of(file).map(|(at, input)| (at, rows.values(input))).collect();
