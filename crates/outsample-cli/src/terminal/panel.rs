@@ -13,7 +13,7 @@ pub(super) fn entities(summary: &Summary) -> String {
         return String::new();
     }
     let columns = ["median R² oos", "entities won", "largest share of squared error"];
-    let legend = "Large entities dominate the pooled R² above, but p weighs all alike. Each one's scores are in \
+    let legend = "Large entities dominate the pooled R² above, but the p beside it weighs all alike. Each one's scores are in \
                   the entities table, and its live forecasts are the rows of the forecasts table with no actual value.";
     let table =
         by_model(summary, "From entity to entity", columns.map(String::from).into(), |model| {

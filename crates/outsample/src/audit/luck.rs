@@ -9,9 +9,9 @@ use crate::jobs::{self, Executor, Work};
 use crate::model::{Baseline, Method};
 use crate::plan::{Benchmark, Plan};
 use crate::progress::Share;
-use crate::score::median;
+use crate::score::{Scores, ToleranceHits, Ups, median};
 use crate::summary::{LuckMethod, Model, Placebo, Tally, ToleranceP};
-use crate::{Result, TargetKind};
+use crate::{Frequency, Result, TargetKind};
 
 impl Plan {
     /// Sign flips take away a return's forecastability and nothing else. They would also take away
@@ -23,6 +23,21 @@ impl Plan {
             true => LuckMethod::Placebos,
             false => LuckMethod::ResampledLosses,
         }
+    }
+
+    /// The baselines that a model must beat too, where losses are resampled. A level's benchmark is
+    /// picked before a drift can show. And `mean` is a noisy estimate at first, which any forecast near
+    /// zero beats if the truth is zero.
+    pub(crate) fn rivals(&self, frequency: Frequency) -> Vec<Baseline> {
+        let rivals = match (self.scoring.benchmark, self.target.kind) {
+            (Benchmark::BestBaseline, _) => {
+                [Baseline::rivals(frequency), &[Baseline::Zero]].concat()
+            }
+            (Benchmark::Baseline(_), TargetKind::Return) => vec![Baseline::Mean, Baseline::Zero],
+            (Benchmark::Baseline(Baseline::Mean), _) => vec![Baseline::Zero],
+            _ => Vec::new(),
+        };
+        rivals.into_iter().filter(|&it| Benchmark::Baseline(it) != self.scoring.benchmark).collect()
     }
 
     pub(super) fn default_draws(&self, method: LuckMethod) -> usize {
@@ -38,6 +53,13 @@ pub(crate) fn p_value(real: f64, draws: impl Iterator<Item = f64>) -> f64 {
     let (all, beaten) =
         draws.fold((1, 0), |(all, beaten), draw| (all + 1, beaten + usize::from(draw < real)));
     (all - beaten) as f64 / all as f64
+}
+
+/// The hits beyond those of the same calls made in random order, scaled by their count. Raw hit rates
+/// would not compare: sign flips remove skew, and so change how often returns are up.
+fn edge(n: usize, hits: usize, ups: Ups) -> f64 {
+    let agreeing = ups.forecasts * ups.outcomes + (n - ups.forecasts) * (n - ups.outcomes);
+    ((hits * n) as f64 - agreeing as f64) / (n as f64).powf(1.5)
 }
 
 /// Raises each of `best` to the draw beside it.
@@ -131,17 +153,18 @@ impl Auditor<'_> {
         };
         let mut results =
             self.compare(LuckMethod::Placebos, family, family.iter().map(scored).collect());
-        let rate = |hits: usize, n: usize| hits as f64 / n as f64;
+        let bold_edge = |it: &ToleranceHits| edge(it.n, it.hits, it.ups);
         for (&at, result) in family.iter().zip(&mut results) {
             let (real, drawn) = (&models[at].scores, || draws.iter().map(|draw| &draw.scores[at]));
             let mut rates: Vec<f64> =
-                drawn().filter(|it| it.n > 0).map(|it| rate(it.hits, it.n)).collect();
-            result.p_hit_rate = p_value(rate(real.hits, real.n), rates.iter().copied());
+                drawn().filter(|it| it.n > 0).map(|it| it.hits as f64 / it.n as f64).collect();
+            let edge = |it: &Scores| edge(it.n, it.hits, it.ups);
+            result.p_hit_rate = p_value(edge(real), drawn().map(edge));
             result.median_hit_rate = median(&mut rates);
             for (place, bold) in real.zero_tolerance.iter().enumerate() {
                 let bolder =
                     drawn().filter_map(|it| it.zero_tolerance.get(place)).filter(|it| it.n > 0);
-                let p = p_value(rate(bold.hits, bold.n), bolder.map(|it| rate(it.hits, it.n)));
+                let p = p_value(bold_edge(bold), bolder.map(bold_edge));
                 result.zero_tolerance.push(ToleranceP { tolerance: bold.tolerance, p });
             }
             if let Some(strategy) = &models[at].strategy {
@@ -154,8 +177,7 @@ impl Auditor<'_> {
         Ok(results)
     }
 
-    /// A level's benchmark is picked on the first few rows, where a drift does not show yet. So a
-    /// model has to beat every baseline, and gets the p-value of its closest contest.
+    /// A model gets the p-value of its closest contest.
     fn resampled_losses(
         &self,
         family: &[usize],
@@ -173,11 +195,9 @@ impl Auditor<'_> {
         let Some(mut closest) = test(self.tally) else {
             return Ok(vec![Placebo::untested(method); family.len()]);
         };
-        let rivals = match (self.plan.scoring.benchmark, &self.tally.longest_clock) {
-            (Benchmark::BestBaseline, Some(clock)) => Baseline::rivals(clock.frequency()),
-            _ => &[],
-        };
-        for &rival in rivals {
+        let clock = self.tally.longest_clock.as_ref().expect("an entity ran");
+        let rivals = self.plan.rivals(clock.frequency());
+        for &rival in &rivals {
             let mut plan = self.plan.clone();
             plan.scoring.benchmark = Benchmark::Baseline(rival);
             let contests =

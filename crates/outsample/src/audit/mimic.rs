@@ -79,7 +79,8 @@ impl<'a> Mimic<'a> {
             };
             processes.push((at, process));
         }
-        for at in (0..frame.columns.len()).filter(|at| !plan.target_inputs.contains(at)) {
+        let others = (0..frame.columns.len()).filter(|at| !plan.target_inputs.contains(at));
+        for at in others.filter(|&at| !holds_codes(&frame.columns[at])) {
             let ratios = |price: usize| logs(at).zip(logs(price)).map(|(own, price)| own - price);
             let tracked =
                 prices.iter().find(|&&price| variance(ratios(price)) < variance(logs(at)));
@@ -123,6 +124,17 @@ impl<'a> Mimic<'a> {
             ..*self.frame
         }
     }
+}
+
+/// A dummy, a regime or a weekday stays as it is: rebuilt, it would never equal any of its codes.
+fn holds_codes(column: &[f64]) -> bool {
+    let mut codes = Vec::new();
+    let present = || column.iter().filter(|value| !value.is_nan());
+    let is_few = present().all(|value| {
+        codes.extend((!codes.contains(value)).then_some(*value));
+        codes.len() <= if value.fract() == 0.0 { 64 } else { 12 }
+    });
+    is_few && 4 * codes.len() <= present().count()
 }
 
 fn variance(values: impl Iterator<Item = f64>) -> f64 {

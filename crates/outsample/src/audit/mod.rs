@@ -11,7 +11,7 @@ pub(crate) use bootstrap::resample;
 pub(crate) use luck::{keep_best, p_value};
 pub(crate) use mimic::Mimic;
 pub(crate) use placebo::draw_placebos;
-pub(crate) use verdict::verdict;
+pub(crate) use verdict::{caveats, verdict};
 
 use crate::backtest::Extras;
 use crate::formula::{Inputs, Program};
@@ -74,7 +74,7 @@ pub fn audit_on(
     let placebos = auditor.luck(executor, &summary.models, draws, share(reruns))?;
     let twins = auditor.overlap(share(2))?.into_iter().zip(auditor.delay(share(2))?);
     let checks = placebos.into_iter().zip(twins).zip(auditor.noise(share(4))?);
-    let audit = auditor.returns();
+    let audit = observe(plan, timeline);
     for (at, ((placebo, (overlap, delay)), noise)) in checks.enumerate() {
         let (verdict, verdict_text) =
             verdict::judge((&summary, &audit), &summary.models[at], &placebo, delay.as_ref());
@@ -115,32 +115,29 @@ impl Auditor<'_> {
             tally => tally.map(Some),
         }
     }
+}
 
-    /// Averaging a random walk over each period gives its returns an autocorrelation of 0.25 at
-    /// the first lag, and none at the second (Working, 1960).
-    fn returns(&self) -> Audit {
-        const ENTITIES: usize = 100;
-        let (plan, mut sums, mut pairs) = (self.plan, [0.0; 3], 0.0);
-        let frames = (0..self.timeline.entities().min(ENTITIES))
-            .filter_map(|it| self.timeline.frame(it).ok());
-        for (frame, node) in frames.zip(plan.target.one_row_return.into_iter().cycle()) {
-            let inputs = Inputs { given: &frame.columns, rows: 0..frame.clock.len(), stream: 0 };
-            let values = Program::new(&plan.graph, &[node], &plan.input_nodes).run(&inputs);
-            let returns: Vec<f64> = values[node].iter().copied().filter(|r| !r.is_nan()).collect();
-            let centre = mean(&returns);
-            for (lag, sum) in sums.iter_mut().enumerate() {
-                let products = returns.iter().zip(returns.iter().skip(lag));
-                *sum += products.map(|(old, new)| (old - centre) * (new - centre)).sum::<f64>();
-            }
-            pairs += returns.len() as f64;
+/// Averaging a random walk over each period gives its returns an autocorrelation of 0.25 at
+/// the first lag, and none at the second (Working, 1960).
+pub(crate) fn observe(plan: &Plan, timeline: &Timeline<'_>) -> Audit {
+    const ENTITIES: usize = 100;
+    let (mut sums, mut pairs) = ([0.0; 3], 0.0);
+    let frames = (0..timeline.entities().min(ENTITIES)).filter_map(|it| timeline.frame(it).ok());
+    for (frame, node) in frames.zip(plan.target.one_row_return.into_iter().cycle()) {
+        let inputs = Inputs { given: &frame.columns, rows: 0..frame.clock.len(), stream: 0 };
+        let values = Program::new(&plan.graph, &[node], &plan.input_nodes).run(&inputs);
+        let returns: Vec<f64> = values[node].iter().copied().filter(|r| !r.is_nan()).collect();
+        let centre = mean(&returns);
+        for (lag, sum) in sums.iter_mut().enumerate() {
+            let products = returns.iter().zip(returns.iter().skip(lag));
+            *sum += products.map(|(old, new)| (old - centre) * (new - centre)).sum::<f64>();
         }
-        let ([first, second], error) =
-            ([sums[1] / sums[0], sums[2] / sums[0]], 1.0 / f64::sqrt(pairs));
-        let is_near =
-            |found: f64, expected: f64| (found - expected).abs() < (2.5 * error).max(0.09);
-        Audit {
-            return_autocorrelation: first,
-            looks_averaged: first > 2.0 * error && is_near(first, 0.25) && is_near(second, 0.0),
-        }
+        pairs += returns.len() as f64;
+    }
+    let ([first, second], error) = ([sums[1] / sums[0], sums[2] / sums[0]], 1.0 / f64::sqrt(pairs));
+    let is_near = |found: f64, expected: f64| (found - expected).abs() < (2.5 * error).max(0.09);
+    Audit {
+        return_autocorrelation: first,
+        looks_averaged: first > 2.0 * error && is_near(first, 0.25) && is_near(second, 0.0),
     }
 }

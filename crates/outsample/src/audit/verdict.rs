@@ -64,6 +64,25 @@ pub(super) fn judge(
         Verdict::LuckNotExcluded => format!("Luck not excluded: {found}, but {chance}."),
         _ => return (Some(verdict), format!("No skill: {found}.")),
     };
+    text += &caveats(audit, model);
+    if let Some(delay) = delay.filter(|delay| delay.collapses && verdict == Verdict::Skill) {
+        let what = delay.feature.as_ref().map_or("its features".into(), |it| format!("`{it}`"));
+        text += &format!(
+            " The gain goes with {what} one row older, so check that it is really known by each origin."
+        );
+    }
+    (Some(verdict), text)
+}
+
+/// What may explain a model's gain, or limit it.
+pub(crate) fn caveats(audit: &Audit, model: &Model) -> String {
+    let mut text = String::new();
+    if let Some(across) = model.entities.as_ref().filter(|across| across.share_won <= 0.5) {
+        text += &format!(
+            " That is with errors pooled: it won for only {:.0}% of the entities.",
+            100.0 * across.share_won
+        );
+    }
     if audit.looks_averaged {
         text += &format!(
             " The likely source is the data: returns have an autocorrelation of {:.2}, as those of period \
@@ -71,14 +90,8 @@ pub(super) fn judge(
             audit.return_autocorrelation
         );
     }
-    if let Some(delay) = delay.filter(|delay| delay.collapses && verdict == Verdict::Skill) {
-        let what = delay.feature.as_ref().map_or("its features".into(), |it| format!("`{it}`"));
-        text += &format!(
-            " The gain goes with {what} one row older, so check that it is really known by each origin."
-        );
-    }
     if !model.timing_verified {
         text += " Its timing is not verified.";
     }
-    (Some(verdict), text)
+    text
 }

@@ -36,7 +36,7 @@ pub(super) struct Node {
     pub(super) operation: Operation,
     /// Over how many rows the value accumulates news: 1 for a column or a one-row return, 5 for a
     /// five-row return. Read `h` rows later, a value wider than `h` was partly known already.
-    pub(super) width: usize,
+    width: usize,
     /// Whether the value holds nothing from its own row.
     lagged: bool,
 }
@@ -126,6 +126,20 @@ impl Graph {
             Memory::Lag => (widest.saturating_add(rows), lagged || rows > 0),
             Memory::Change | Memory::Window => (widest.saturating_add(rows - 1), lagged),
             Memory::Fading => (usize::MAX, lagged),
+        }
+    }
+
+    pub(crate) fn width(&self, node: NodeId) -> usize {
+        self.nodes[node.0].width
+    }
+
+    /// Gives a column the width of the formula that it was computed by, and passes that on.
+    pub(crate) fn widen(&mut self, column: NodeId, width: usize) {
+        self.nodes[column.0].width = width;
+        for at in column.0..self.nodes.len() {
+            if let Operation::Call { function, inputs, constants } = &self.nodes[at].operation {
+                self.nodes[at].width = self.extent(function, inputs, constants).0;
+            }
         }
     }
 

@@ -63,7 +63,7 @@ pub(crate) struct Target {
     pub(crate) steps: Vec<Step>,
     /// For a return target, the simple return over each single row.
     pub(crate) one_row_return: Option<NodeId>,
-    /// Whether some of an outcome has already happened at its origin.
+    /// Whether some of an outcome has already happened at its origin. The plan settles that.
     pub(crate) partly_known: bool,
 }
 
@@ -95,9 +95,16 @@ impl TargetFunction {
                 }
                 (_, Some(_)) => Some(subject),
             },
-            partly_known: steps.iter().any(|s| graph.nodes[s.backward.0].width > s.horizon),
+            partly_known: false,
             steps,
         }
+    }
+}
+
+impl Target {
+    /// Whether an outcome holds a window, difference or return over more rows than its horizon.
+    pub(crate) fn is_wider_than_its_horizon(&self, graph: &Graph) -> bool {
+        self.steps.iter().any(|step| graph.width(step.backward) > step.horizon)
     }
 }
 

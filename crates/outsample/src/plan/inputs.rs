@@ -44,6 +44,8 @@ pub(crate) struct FileSeries {
     /// The table's columns that the program expects.
     pub(crate) columns: Vec<usize>,
     fingerprint: u64,
+    /// Over how many of the file's rows it accumulates news.
+    width: usize,
 }
 
 #[derive(Clone)]
@@ -189,6 +191,22 @@ pub(super) fn mark_target(catalogue: &mut [Input], target: &Target, graph: &Grap
     }
 }
 
+/// Shows `graph` how far the target's per-file series look back, on a clock whose rows last `days`.
+pub(super) fn widen_series(
+    graph: &mut Graph,
+    target: &Target,
+    (catalogue, tables): (&[Input], &[Table]),
+    days: f64,
+) {
+    let (columns, nodes) = graph.columns(&[target.subject]);
+    for (input, node) in columns.into_iter().map(|at| &catalogue[at]).zip(nodes) {
+        if let Reading::Series(series) = &input.reading {
+            let rows_each = (tables[input.file].frequency().length() / days).min(1.0);
+            graph.widen(node, (series.width as f64 * rows_each).ceil() as usize);
+        }
+    }
+}
+
 /// Of the files that `inputs` come from, the first of those whose rows come most often.
 pub(super) fn finest_file<'a>(
     inputs: impl Iterator<Item = &'a Input>,
@@ -268,7 +286,8 @@ fn series(
         let (columns, nodes) = compiler.graph.columns(&[root]);
         let program = Program::new(&compiler.graph, &[root], &nodes);
         let fingerprint = compiler.graph.fingerprints(&[], 0)[root.index()];
-        let series = FileSeries { program, root, columns, fingerprint };
+        let series =
+            FileSeries { program, root, columns, fingerprint, width: compiler.graph.width(root) };
         Ok((formula.key().into(), Reading::Series(Arc::new(series))))
     };
     formulas.iter().map(compile).collect()

@@ -118,7 +118,12 @@ impl Plan {
             return Err(unused.1);
         }
 
-        let graph = compiler.graph;
+        let (mut graph, dates) = (compiler.graph, Calendar::read(&calendar)?);
+        if catalogue.iter().any(|input| matches!(input.reading, Reading::Series(_))) {
+            let clock =
+                dates.resample.map_or_else(|| tables[clock_file].frequency(), Frequency::from);
+            inputs::widen_series(&mut graph, &target, (&catalogue, tables), clock.length());
+        }
         let made_elsewhere = models.iter().filter(|it| matches!(it.method, Method::Column(_)));
         for column in graph.columns(&made_elsewhere.flat_map(Model::formulas).collect::<Vec<_>>()).0
         {
@@ -131,7 +136,8 @@ impl Plan {
         // While the target's row waits to be published, other files already show its next return.
         let is_late = files[clock_file].known_after.is_some_and(|delay| !delay.is_zero());
         let has_joins = inputs.iter().any(|input| input.file != clock_file);
-        target.partly_known |= is_late && has_joins && target.one_row_return.is_some();
+        target.partly_known = target.is_wider_than_its_horizon(&graph)
+            || (is_late && has_joins && target.one_row_return.is_some());
 
         let mut resolved = top.resolved();
         let sources: Vec<_> = data.iter().zip(tables).map(resolve_source).collect();
@@ -150,7 +156,7 @@ impl Plan {
             target_inputs: (0..used.len())
                 .filter(|&at| target_columns.contains(&used[at]))
                 .collect(),
-            calendar: Calendar::read(&calendar)?,
+            calendar: dates,
             program: Program::new(&graph, &roots, &input_nodes),
             refit_every: backtest.get("refit_every").count(1)?,
             scoring: Scoring::read(&score, &target, &models)?,

@@ -210,7 +210,14 @@ impl Values {
                     .mend("remove one"));
             }
             (Some(step), _) => stepped(step.number(f64::MIN_POSITIVE.., "above 0")?)?,
-            (None, Some(points)) => spread(points.count_within(2, MAX_CELLS)?),
+            (None, Some(points)) => match points.count_within(2, MAX_CELLS)? {
+                count if is_whole && count as f64 > high - low + 1.0 => {
+                    return Err(points
+                        .error(format!("there are not {count} whole numbers from {low} to {high}"))
+                        .mend(format!("for real numbers, write from = {low:.1}")));
+                }
+                count => spread(count),
+            },
             (None, None) if design != Design::Grid => return Ok(Values::Between(range)),
             (None, None) if is_whole && !is_log => stepped(1.0)?,
             (None, None) => spread(POINTS),

@@ -18,7 +18,7 @@ pub use residuals::Residuals;
 pub use significance::Test;
 pub(crate) use significance::{overlap_lags, student_p, t_score};
 pub(crate) use sums::Sums;
-pub use sums::{Scores, ToleranceHits};
+pub use sums::{Scores, ToleranceHits, Ups};
 pub(crate) use totals::Totals;
 
 use crate::backtest::StepResult;

@@ -27,6 +27,8 @@ pub struct Scores {
     pub hits: usize,
     /// The hits from always calling the commoner direction.
     pub majority_hits: usize,
+    /// How often up was called, and how often it came.
+    pub ups: Ups,
     /// The hits among forecasts that were further from zero, or from b.
     pub zero_tolerance: Vec<ToleranceHits>,
     /// For a level: `rmse` over the mean of a.
@@ -50,6 +52,17 @@ pub struct ToleranceHits {
     pub n: usize,
     /// How many of those called the direction.
     pub hits: usize,
+    /// How often up was called among them, and how often it came.
+    pub ups: Ups,
+}
+
+/// Counts of values above zero, or above b.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Ups {
+    /// Among the forecasts.
+    pub forecasts: usize,
+    /// Among the outcomes.
+    pub outcomes: usize,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -82,7 +95,8 @@ impl Sums {
     /// The sums of one model over one step of an entity.
     pub(crate) fn of(plan: &Plan, entity: &EntityResult, step: &StepResult, model: usize) -> Self {
         let kind = plan.target.kind;
-        let start = |&tolerance: &f64| ToleranceHits { tolerance, n: 0, hits: 0 };
+        let start =
+            |&tolerance: &f64| ToleranceHits { tolerance, n: 0, hits: 0, ups: Ups::default() };
         let tolerances = plan.scoring.zero_tolerances.iter().map(start).collect();
         let mut sums = Sums { kind: Some(kind), tolerances, ..Sums::default() };
         let Some(&first) = step.scored.first() else { return sums };
@@ -109,6 +123,8 @@ impl Sums {
                 let counts = usize::from((forecast - neutral).abs() > bold.tolerance);
                 bold.n += counts;
                 bold.hits += counts * hit;
+                bold.ups.forecasts += counts * usize::from(called);
+                bold.ups.outcomes += counts * usize::from(rose);
             }
             let [lower, upper] = step.tracks[model].bounds_at(origin);
             sums.intervals += usize::from(!lower.is_nan());
@@ -187,6 +203,8 @@ impl Sums {
         for (bold, more) in self.tolerances.iter_mut().zip(&other.tolerances) {
             bold.n += more.n;
             bold.hits += more.hits;
+            bold.ups.forecasts += more.ups.forecasts;
+            bold.ups.outcomes += more.ups.outcomes;
         }
     }
 
@@ -203,6 +221,7 @@ impl Sums {
             share_above: self.above as f64 / n,
             hits: self.hits,
             majority_hits: self.ups.max(self.downs),
+            ups: Ups { forecasts: self.calls, outcomes: self.ups },
             zero_tolerance: self.tolerances.clone(),
             scaled_rmse: self.of_level(rmse / self.means[1]),
             smape: self.of_level(self.relative_error / n),

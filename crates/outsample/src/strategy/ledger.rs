@@ -1,6 +1,7 @@
 //! From one entity's forecasts to positions and returns.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use outsample_kernels::Span;
 use outsample_kernels::rolling::{self, Moment};
@@ -39,6 +40,13 @@ pub(crate) struct Book {
     pub(crate) returns: Vec<f64>,
 }
 
+/// The rows over which one position is held, which is usually one, and what the asset gained.
+struct Spell {
+    first: usize,
+    last: usize,
+    gain: f64,
+}
+
 struct Market<'a> {
     plan: &'a Plan,
     rules: &'a Strategy,
@@ -74,6 +82,16 @@ pub(crate) fn trade(
     }
     if idle > 0 {
         notes.push(format!("A weight was missing at {}, and counted as 0.", count(idle, "origin")));
+    }
+    let skipped = ledger.rows[ledger.rows.len() - 1] + 1 - ledger.rows[0] - ledger.rows.len();
+    if skipped > 0 {
+        let rows = count(skipped, "row");
+        notes.push(match plan.target.accumulation {
+            None => {
+                format!("Strategies held their positions over {rows} with no price above zero.")
+            }
+            Some(_) => format!("Strategies leave out {rows} with no return."),
+        });
     }
     for book in &ledger.books {
         if let Some(at) = book.returns.iter().position(|&r| r <= -1.0) {
@@ -126,6 +144,23 @@ impl Market<'_> {
         pairs.map(|(&weight, forecast)| if forecast.is_nan() { f64::NAN } else { weight }).collect()
     }
 
+    /// The asset's returns over `rows`. Where a price is absent or not above zero, no one can trade,
+    /// and the position is held until the next good one. A return that is not given is left out.
+    fn spells(&self, rows: RangeInclusive<usize>) -> Vec<Spell> {
+        let (returns, target) = (&self.values[self.rules.returns], &self.plan.target);
+        let prices = target.accumulation.is_none().then(|| &self.values[target.subject]);
+        let earliest = *rows.start();
+        let spell = |last: usize| match (returns[last], prices) {
+            (gain, _) if !gain.is_nan() => Some(Spell { first: last, last, gain }),
+            (_, Some(prices)) if prices[last] > 0.0 => {
+                let first = (earliest..=last).rfind(|&row| prices[row - 1] > 0.0)?;
+                Some(Spell { first, last, gain: prices[last] / prices[first - 1] - 1.0 })
+            }
+            _ => None,
+        };
+        rows.filter_map(spell).filter(|spell| spell.gain.is_finite()).collect()
+    }
+
     /// Trades from the first origin at which every model has a weight to the last. Also counts the
     /// origins between them at which one had none.
     fn ledger(
@@ -148,9 +183,11 @@ impl Market<'_> {
         let (Some(first), Some(last)) = (ready().next(), ready().next_back()) else {
             return (Ledger::default(), 0);
         };
-        let mut rows: Vec<usize> = (first + wait..=last + wait).collect();
-        rows.retain(|&row| !returns[row].is_nan());
-        let cash: Vec<f64> = rows.iter().map(|row| self.cash[row - 1]).collect();
+        let spells = self.spells(first + wait..=last + wait);
+        let rows: Vec<usize> = spells.iter().map(|spell| spell.last).collect();
+        let cash =
+            |spell: &Spell| self.cash[spell.first - 1] * (spell.last + 1 - spell.first) as f64;
+        let cash: Vec<f64> = spells.iter().map(cash).collect();
         let book = |(model, weights): &(usize, Vec<f64>)| {
             // Each weight holds 1/h of wealth for h rows, so a position builds up over the first h.
             let before = (step.horizon - 1).min(last - first + 1);
@@ -158,15 +195,15 @@ impl Market<'_> {
             let held: Vec<f64> = std::iter::repeat_n(0.0, before).chain(known).collect();
             let sums = rolling::moments(&held, Span::Rolling(before + 1), &[Moment::Sum]).remove(0);
             let mut book = Book { model: Some(*model), ..Book::default() };
-            for (&row, cash) in rows.iter().zip(&cash) {
-                let at = row - wait - first + before;
+            for (spell, cash) in spells.iter().zip(&cash) {
+                let at = spell.first - wait - first + before;
                 let position = sums[at] / step.horizon as f64;
                 let trade = (position - book.positions.last().unwrap_or(&0.0)).abs();
                 book.weights.push(held[at]);
                 book.positions.push(position);
                 book.trades.push(trade);
                 book.returns.push(
-                    position * returns[row] + (1.0 - position) * cash - self.rules.cost * trade,
+                    position * spell.gain + (1.0 - position) * cash - self.rules.cost * trade,
                 );
             }
             book
@@ -176,7 +213,7 @@ impl Market<'_> {
             weights: vec![1.0; rows.len()],
             positions: vec![1.0; rows.len()],
             trades: vec![0.0; rows.len()],
-            returns: rows.iter().map(|&row| returns[row]).collect(),
+            returns: spells.iter().map(|spell| spell.gain).collect(),
         };
         let books = weights.iter().map(book).chain([passive]).collect();
         let idle = last + 1 - first - ready().count();

@@ -83,7 +83,7 @@ pub struct Placebo {
     pub p_adjusted: f64,
     /// The placebos' median share of directions called right.
     pub median_hit_rate: f64,
-    /// How often a placebo's hit rate was at least as high.
+    /// How often a placebo had as many hits beyond those of its own calls in random order.
     pub p_hit_rate: f64,
     /// The same among the bolder forecasts.
     pub zero_tolerance: Vec<ToleranceP>,
@@ -120,7 +120,7 @@ impl Placebo {
 pub struct ToleranceP {
     /// The distance that a forecast had to exceed.
     pub tolerance: f64,
-    /// How often a placebo's hit rate was at least as high.
+    /// As [`Placebo::p_hit_rate`].
     pub p: f64,
 }
 

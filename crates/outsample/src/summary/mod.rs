@@ -21,7 +21,7 @@ pub use sweep::{
 };
 pub(crate) use tally::Tally;
 
-pub use crate::score::{Residuals, Scores, Test, Tests, ToleranceHits};
+pub use crate::score::{Residuals, Scores, Test, Tests, ToleranceHits, Ups};
 pub use crate::strategy::Measures;
 use crate::{Frequency, RowDate, TargetKind};
 

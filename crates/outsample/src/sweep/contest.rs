@@ -13,7 +13,7 @@ use super::survey::{Field, Survey};
 use crate::audit::{Mimic, keep_best, resample};
 use crate::backtest::{Extras, StepResult};
 use crate::formula::{Shelf, Values};
-use crate::model::{Baseline, Method};
+use crate::model::{BASELINES, Baseline, Method};
 use crate::plan::Benchmark;
 use crate::progress::Share;
 use crate::score::{ByPeriod, Totals};
@@ -36,7 +36,7 @@ pub(crate) struct Results {
     pub(super) failures: Vec<(usize, Error)>,
     /// By target and model.
     pub(super) races: BTreeMap<(u64, usize), Race>,
-    /// Against the benchmark, and then against each of [`Baseline::rivals`]: each draw's best score.
+    /// Against each of [`BASELINES`], and then against the benchmark: each draw's best score.
     pub(super) chance: Vec<Vec<f64>>,
 }
 
@@ -46,8 +46,8 @@ pub(super) struct Row {
     pub(super) target: u64,
     /// On the common origins; none for a model that may not be ranked.
     pub(super) squared_error: Option<f64>,
-    /// What to compare with [`Results::chance`].
-    pub(super) against_chance: Vec<f64>,
+    /// Its scores, each with its place in [`Results::chance`].
+    pub(super) against_chance: Vec<(usize, f64)>,
     pub(super) clock: (Frequency, Dating),
 }
 
@@ -77,9 +77,9 @@ struct Scoring<'a> {
     field: &'a Field,
     totals: Totals,
     models: Vec<ModelScoring>,
-    /// For resampling: each model's gain over each rival.
+    /// For resampling: each model's gain over the benchmark, and over each rival.
     gains: ByPeriod,
-    rivals: usize,
+    rivals: Option<Vec<Baseline>>,
     clock: (Frequency, Dating),
 }
 
@@ -134,7 +134,7 @@ impl<'a> Scoring<'a> {
             totals: Totals::new(&cell.plan),
             models,
             gains: ByPeriod::default(),
-            rivals: 0,
+            rivals: None,
             clock,
         }
     }
@@ -169,7 +169,7 @@ impl<'a> Scoring<'a> {
         }
     }
 
-    /// As in an audit, a level has to beat every baseline, and entities weigh alike.
+    /// As in an audit, a model has rivals to beat too, and entities weigh alike.
     fn add_gains(
         &mut self,
         plan: &Plan,
@@ -178,28 +178,24 @@ impl<'a> Scoring<'a> {
     ) {
         let (frequency, models) = (result.clock.frequency(), self.models.len());
         let scale = if plan.is_panel() { 1.0 / result.benchmark_mean_square() } else { 1.0 };
-        let baselines = match plan.scoring.benchmark {
-            Benchmark::BestBaseline => Baseline::rivals(frequency),
-            _ => &[],
-        };
-        if self.rivals == 0 {
-            self.rivals = 1 + baselines.len();
-        }
+        let rivals = self.rivals.get_or_insert_with(|| plan.rivals(frequency));
+        let width = 1 + rivals.len();
         for (index, step) in result.steps.iter().enumerate().filter(|_| scale.is_finite()) {
-            let forecast =
-                |it: &Baseline| it.forecasts(&values[plan.target.subject], step.horizon, frequency);
-            let forecasts: Vec<Vec<f64>> = baselines.iter().map(forecast).collect();
+            let backward = &values[plan.target.steps[index].backward];
+            let forecast = |it: &Baseline| it.forecasts(backward, step.horizon, frequency);
+            let forecasts: Vec<Vec<f64>> = rivals.iter().map(forecast).collect();
             let origins: Vec<usize> = self.field.origins(entity, index).collect();
             let outcomes = origins.iter().map(|origin| origin + step.horizon);
-            self.gains.add(models * self.rivals, &result.clock, outcomes, |at, cells| {
-                for (model, cells) in cells.chunks_exact_mut(self.rivals).enumerate() {
-                    let (origin, [own, benchmark]) =
-                        (origins[at], losses(step, model, origins[at]));
-                    for (rival, cell) in cells.iter_mut().enumerate() {
-                        let forecast = rival.checked_sub(1).and_then(|it| forecasts.get(it));
-                        let theirs = forecast.map(|it| (step.actual[origin] - it[origin]).powi(2));
-                        *cell +=
-                            scale * (theirs.filter(|it| !it.is_nan()).unwrap_or(benchmark) - own);
+            self.gains.add(models * width, &result.clock, outcomes, |at, cells| {
+                let origin = origins[at];
+                for (model, cells) in cells.chunks_exact_mut(width).enumerate() {
+                    let [own, benchmark] = losses(step, model, origin);
+                    let theirs =
+                        forecasts.iter().map(|it| (step.actual[origin] - it[origin]).powi(2));
+                    for (cell, theirs) in
+                        cells.iter_mut().zip([benchmark].into_iter().chain(theirs))
+                    {
+                        *cell += scale * (if theirs.is_nan() { benchmark } else { theirs } - own);
                     }
                 }
             });
@@ -213,20 +209,26 @@ impl<'a> Scoring<'a> {
         into: &mut Results,
     ) {
         let span = plan.periods_spanned(plan.longest_horizon(), self.clock.0);
+        let place = |rival: &Baseline| BASELINES.iter().position(|it| it == rival);
+        let places = |rivals: &Vec<Baseline>| {
+            [BASELINES.len()].into_iter().chain(rivals.iter().filter_map(place)).collect()
+        };
+        let places: Vec<usize> = self.rivals.as_ref().map_or(Vec::new(), places);
         let own = self.totals.scores().into_iter().zip(self.totals.of_strategies(Ledger::measures));
         for (at, (model, (scores, strategy))) in self.models.into_iter().zip(own).enumerate() {
             let (is_ranked, mut against_chance) =
                 (is_ranked(plan, at) && model.common[1] > 0.0, Vec::new());
             if is_ranked && !model.placebos.is_empty() {
-                against_chance.push(r2_oos(model.common));
-                into.add_chance(0, model.placebos.into_iter().map(r2_oos).collect());
+                against_chance.push((BASELINES.len(), r2_oos(model.common)));
+                into.add_chance(BASELINES.len(), model.placebos.into_iter().map(r2_oos).collect());
             }
-            for rival in (0..self.rivals).filter(|_| is_ranked) {
-                let Some(test) = resample(&self.gains.means(at * self.rivals + rival), span, draws)
+            for (column, &rival) in places.iter().enumerate().filter(|_| is_ranked) {
+                let Some(test) =
+                    resample(&self.gains.means(at * places.len() + column), span, draws)
                 else {
                     break;
                 };
-                against_chance.push(test.score);
+                against_chance.push((rival, test.score));
                 into.add_chance(rival, test.draws);
             }
             if let Some(record) = model.record {

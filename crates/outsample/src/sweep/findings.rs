@@ -1,4 +1,4 @@
-//! From the results of all cells to ranks, searches and an answer.
+//! From the results of all cells to ranks and searches.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -6,10 +6,9 @@ use super::Sweep;
 use super::contest::{Results, Row, Terms};
 use super::effects::main_effects;
 use crate::audit::{p_value, verdict};
-use crate::model::Baseline;
-use crate::summary::{Failure, LuckMethod, Parameter, Search, SearchTest, Swept, Verdict};
-use crate::words::error_gap;
-use crate::{Error, Result, Summary, count, grouped};
+use crate::model::BASELINES;
+use crate::summary::{Failure, LuckMethod, Parameter, Search, SearchTest, Swept};
+use crate::{Error, Result};
 
 impl Sweep {
     /// The cell to show in full, and all that was found. Fails if no cell ran.
@@ -26,7 +25,9 @@ impl Sweep {
             rows.iter_mut().filter(|row| row.squared_error.is_some()).collect();
         ranked.sort_by(|a, b| {
             let [first, second] = [a, b].map(|row| row.squared_error.unwrap_or(f64::NAN));
-            key(a).cmp(&key(b)).then(first.total_cmp(&second))
+            let [own, other] =
+                [a, b].map(|row| row.scores.strategy.as_ref().map_or(0.0, |it| it.sharpe));
+            key(a).cmp(&key(b)).then(first.total_cmp(&second)).then(other.total_cmp(&own))
         });
         let mut searches: Vec<(Search, &Row)> = Vec::new();
         for rivals in ranked.chunk_by_mut(|a, b| key(a) == key(b)) {
@@ -63,7 +64,7 @@ impl Sweep {
             });
         let placebo = first
             .filter(|_| terms.draws > 0)
-            .map(|(_, winner)| test(winner, chance, terms.survey.method()));
+            .map(|(_, winner)| test(winner, &chance, terms.survey.method()));
         let verdict =
             first.zip(placebo.as_ref()).map(|((search, _), test)| verdict(search.r2_oos, test.p));
         let searches: Vec<Search> = searches.into_iter().map(|(search, _)| search).collect();
@@ -99,10 +100,10 @@ impl Sweep {
 }
 
 /// The winner's closest contest with chance.
-fn test(winner: &Row, chance: Vec<Vec<f64>>, method: LuckMethod) -> SearchTest {
-    let rivals = Baseline::rivals(winner.clock.0).iter().map(|rival| Some(rival.name()));
-    let contests = winner.against_chance.iter().zip(chance).zip([None].into_iter().chain(rivals));
-    let tests = contests.map(|((&score, scores), closest_baseline)| {
+fn test(winner: &Row, chance: &[Vec<f64>], method: LuckMethod) -> SearchTest {
+    let tests = winner.against_chance.iter().map(|&(rival, score)| {
+        let (scores, closest_baseline) =
+            (chance[rival].clone(), BASELINES.get(rival).map(|it| it.name()));
         let p = p_value(score, scores.iter().copied());
         SearchTest { method, draws: scores.len(), p, closest_baseline, score, scores }
     });
@@ -117,76 +118,4 @@ fn test(winner: &Row, chance: Vec<Vec<f64>>, method: LuckMethod) -> SearchTest {
     tests
         .reduce(|closest, next| if next.p > closest.p { next } else { closest })
         .unwrap_or(untested)
-}
-
-/// Turns the summary of the best cell into that of the sweep.
-pub(super) fn conclude(summary: &mut Summary, swept: Swept) {
-    let failed: usize = swept.failures.iter().map(|failure| failure.cells.len()).sum();
-    if let Some(Failure { reason, first, .. }) = swept.failures.first() {
-        let (all, first) = (count(swept.cells, "cell"), Parameter::spell_all(first));
-        summary.data_notes.push(format!(
-            "{} of {all} could not run, such as {first}: {reason}.",
-            grouped(failed)
-        ));
-    }
-    match swept.searches.first() {
-        Some(search) => {
-            let own = swept
-                .rows
-                .iter()
-                .find(|row| row.cell == search.best_cell)
-                .map_or(0, |row| row.scores.n);
-            if 2 * search.n < own {
-                summary.data_notes.push(format!(
-                    "Cells are ranked on the {} that all of them made, though the best made {}. Leave out the \
-                     longest windows and lags to rank on more.",
-                    count(search.n, "forecast"),
-                    grouped(own)
-                ));
-            }
-            summary.answer = answer(&swept, search, swept.cells - failed, &summary.benchmark);
-        }
-        None if swept.rows.iter().any(|row| row.n_common > 0) => {}
-        None => {
-            summary.answer =
-                "No answer: the cells have no forecast in common, so they cannot be ranked. Leave \
-                              out the longest windows and lags."
-                    .into();
-        }
-    }
-    summary.sweep = Some(swept);
-}
-
-fn answer(swept: &Swept, search: &Search, tried: usize, benchmark: &str) -> String {
-    let opening = match (swept.verdict, search.r2_oos > 0.0) {
-        (Some(Verdict::Skill), _) => "Skill: the",
-        (Some(Verdict::LuckNotExcluded), _) => "Luck not excluded: the",
-        (Some(_), _) => "No skill: even the",
-        (None, true) => "With hindsight, the",
-        (None, false) => "No. Even the",
-    };
-    let mut text = format!(
-        "{opening} best of {}, `{}` with {}, had {} `{benchmark}`.",
-        count(tried, "cell"),
-        search.model,
-        Parameter::spell_all(&search.best),
-        error_gap(search.r2_oos)
-    );
-    if let Some(chosen) = &search.as_you_go {
-        text += &format!(" Choosing as you go had {} `{benchmark}`.", error_gap(chosen.r2_oos));
-    }
-    let Some(SearchTest { method, draws, p, closest_baseline, .. }) = &swept.placebo else {
-        return text;
-    };
-    text + &match (method, closest_baseline) {
-        _ if p.is_nan() => " There are too few periods to test the search.".into(),
-        (LuckMethod::Placebos, _) => format!(
-            " On {} histories that cannot be forecast, the whole search did as well with p = {p:.3}.",
-            grouped(*draws)
-        ),
-        (_, Some(rival)) => {
-            format!(" Against `{rival}`, its closest rival, the whole search has p = {p:.3}.")
-        }
-        _ => format!(" Resampling the errors gives the whole search p = {p:.3}."),
-    }
 }

@@ -4,6 +4,7 @@
 //! the same target have in common. The [`contest`] then scores each cell there, and keeps only the
 //! leaders' errors, so that memory does not grow with cells times rows.
 
+mod answer;
 mod batch;
 mod contest;
 mod effects;
@@ -16,14 +17,16 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use crate::audit::check_draws;
+use crate::audit::{check_draws, observe};
 use crate::jobs::{self, Executor, Work};
 use crate::plan::Space;
 use crate::progress::Share;
 use crate::run::run_within;
 use crate::study::{SWEEP, Section};
 use crate::summary::{Design, LuckMethod, Parameter};
+use crate::timeline::Timeline;
 use crate::{Error, Output, Plan, Progress, Result, Sink, Study, Summary, Table};
+use answer::conclude;
 use contest::Results;
 pub(crate) use contest::Terms;
 use survey::Survey;
@@ -181,8 +184,9 @@ pub fn sweep_on(
     sweep.in_batches(elsewhere, tables, job, |part| results.merge(part), scoring)?;
 
     let (best, swept) = sweep.findings(&terms, results)?;
-    let mut summary = run_within(None, &sweep.plan_of(best, tables)?, tables, sink, running)?;
+    let plan = sweep.plan_of(best, tables)?;
+    let mut summary = run_within(None, &plan, tables, sink, running)?;
     summary.study.insert("sweep".into(), sweep.section.clone().into());
-    findings::conclude(&mut summary, swept);
+    conclude(&mut summary, swept, &observe(&plan, &Timeline::new(&plan, tables)?));
     Ok(summary)
 }

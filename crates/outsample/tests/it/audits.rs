@@ -90,9 +90,13 @@ fn averaged_prices_are_named_as_the_source_of_skill() {
     let averages = random_walk(6, 21 * 600).chunks(21).map(|days| mean(days.to_vec())).collect();
     let table =
         Table::new("data", dates(Frequency::Months(1), "1970-01-31", 600), [("P", averages)]);
-    let summary =
-        audit("target = 'future_return(P, 1)'\nmodel.features = ['returns(P)']", &[table], 99);
-    assert!(summary.answer.contains("period averages"), "{}", summary.answer);
+    let (text, tables) = (
+        "target = 'future_return(P, 1)'\nmodel.features = ['returns(P)']\nsweep.values.backtest.window = [200, 300]",
+        [table],
+    );
+    for summary in [audit(text, &tables, 99), try_sweep(text, &tables, None).unwrap()] {
+        assert!(summary.answer.contains("period averages"), "{}", summary.answer);
+    }
 }
 
 #[test]
@@ -166,4 +170,34 @@ fn returns_in_percent_compound_as_their_decimals_do() {
         run(&text, &table).numbers(Output::Forecasts, "actual")
     };
     assert_close(&actual("percent / 100"), &actual("r"), 1e-12, "outcomes");
+}
+
+#[test]
+fn a_window_in_a_file_s_own_series_is_partly_known_too() {
+    let is_flagged = |target: &str, rest: &str| {
+        let text = format!(
+            "target = '{target}'\nmodel.features = ['x']\n{rest}\n[[data]]\npath = 'data'\nseries.m = 'mean(P, 5)'"
+        );
+        run(&text, &market(11, 900)).summary.target.partly_known
+    };
+    assert!(is_flagged("future_return(m, 1)", "") && is_flagged("future(m, 4)", ""));
+    assert!(
+        !is_flagged("future(m, 5)", "") && !is_flagged("future(m, 1)", "calendar.resample = 'M'")
+    );
+}
+
+#[test]
+fn skewed_returns_make_no_hit_rate_significant() {
+    let is_significant = |&seed: &u64| {
+        let r = normals(seed, 400).iter().map(|shock| 0.01 * (1.3 - shock * shock)).collect();
+        let tables = [daily([("r", r), ("x", normals(seed + 1000, 400))])];
+        of(&audit("target = 'future_sum(r, 1)'\nmodel.features = ['x']", &tables, 39), 0)
+            .placebo
+            .p_hit_rate
+            <= 0.05
+    };
+    assert!((0..40).filter(is_significant).count() <= 4);
+    let real =
+        audit("target = 'future_sum(r, 1)'\nmodel.features = ['x']", &[signalled(12, 600)], 99);
+    assert_eq!(of(&real, 0).placebo.p_hit_rate, 0.01);
 }

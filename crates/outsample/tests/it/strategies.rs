@@ -189,3 +189,15 @@ fn confused_units_stop_the_run_with_the_mend() {
     // The wildest real returns still pass.
     run(&study_of(1, ""), &daily([("r", scaled(0.1, 0.0)), ("w", vec![1.0; 300])]));
 }
+
+#[test]
+fn a_position_is_held_over_a_price_below_zero_and_earns_the_whole_move() {
+    let prices = vec![10.0, 10.0, 10.0, 20.0, -30.0, 5.0, 6.0];
+    let weights = vec![1.0, 1.0, 1.0, 0.5, -1.0, 1.0, 1.0];
+    let text = "target = 'future_return(P, 1)'\nmodel = { name = 'm', kind = 'mean', min_train = 1 }\nstrategy.weight = 'w'";
+    let outcome = run(text, &daily([("P", prices), ("w", weights)]));
+    let returns = |model| outcome.numbers_of(Output::Strategies, ("model", model), "return");
+    assert_close(&returns("passive"), &[0.0, 1.0, -0.75, 0.2], 1e-15, "passive");
+    assert_close(&returns("m"), &[0.0, 1.0, -0.375, 0.2], 1e-15, "traded");
+    assert!(outcome.notes().contains("held their positions over 1 row"));
+}

@@ -272,6 +272,7 @@ fn a_wrong_sweep_is_refused_with_the_cause() {
             "values = { back = { from = 1, to = 2000 }, forward = { from = 1, to = 2000 } }",
             "1,000,000 cells",
         ),
+        ("values.back = { from = 0, to = 1, points = 5 }", "write from = 0.0"),
         ("values.back = [1]\nsamples = 5", "takes no `samples`"),
         ("values.back = [1]\ndesign = 'sobol'\nsamples = 65537", "65,536"),
         ("design = 'sobel'", "did you mean `sobol`?"),
@@ -288,4 +289,14 @@ fn a_wrong_sweep_is_refused_with_the_cause() {
         said(&format!("{MOMENTUM}sweep.values.back = [500, 600]"))
             .contains("no cell can run, such as back = 500")
     );
+}
+
+#[test]
+fn cells_with_the_same_forecasts_are_ranked_by_their_strategies() {
+    let text = format!(
+        "{MOMENTUM}strategy.weight = 'sign(forecast)'\nsweep.values.strategy.cost_bps = [50, 0, 10]"
+    );
+    let summary = try_sweep(&text, &[market(10, 200)], None).unwrap();
+    assert!(summary.data_notes.concat().contains("`strategy.cost_bps` changed no forecast"));
+    assert_eq!(summary.sweep.unwrap().searches[0].best_cell, 1);
 }

@@ -163,6 +163,26 @@ fn a_column_that_is_the_last_value_plus_noise() {
 }
 
 #[test]
+fn a_column_of_noise_against_a_mean_that_is_truly_zero() {
+    let text = "target = 'future_sum(r, 1)'\nmodel = { kind = 'column', features = ['z / 10000'], dated_by = 'origin' }";
+    assert_rare("a `column` of tiny noise, for returns with no drift", text, |seed| {
+        planted(seed, 0.0)
+    });
+}
+
+#[test]
+fn dummies_made_from_a_column_of_codes() {
+    let models: Vec<String> =
+        (0..5).map(|code| format!("{{ features = ['code == {code}'] }}")).collect();
+    let text = format!("target = 'future_log_return(P, 1)'\nmodel = [{}]", models.join(", "));
+    assert_rare("the best of five dummies, made from a column of codes", &text, |seed| {
+        let codes =
+            normals(seed + 1, ROWS).iter().map(|it| (1e3 * it).abs().floor() % 5.0).collect();
+        monthly([("P", prices(garch(seed, ROWS))), ("code", codes)])
+    });
+}
+
+#[test]
 fn junk_added_to_a_good_benchmark() {
     let text = "target = 'future_sum(r, 1)'\nscore.benchmark = 'good'\n\
                 model = [{ name = 'good', features = ['x'] }, { features = ['x', 'z'] }]";
