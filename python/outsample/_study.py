@@ -13,7 +13,6 @@ from . import _frames, _native
 from ._columns import Flavour
 from ._errors import StudyError
 from ._estimators import Trainer
-from ._executors import Dispatcher
 from ._models import Estimator, Model, Regressor
 from ._progress import Watcher, watching
 from ._result import Result
@@ -189,6 +188,9 @@ class Study:
                 _count(threads, "threads"), stack.enter_context(watching(progress, label))
             )
             if executor is not None:
+                # Its imports would slow every script's start.
+                from ._executors import Dispatcher
+
                 dispatcher = stack.enter_context(closing(Dispatcher(executor, inputs, threads)))
                 means = means._replace(dispatch=dispatcher.results)
             return Result(task(inputs, means, names, *arguments), flavour)

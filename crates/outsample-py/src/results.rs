@@ -102,7 +102,7 @@ impl Outcome {
 #[pymethods]
 impl Outcome {
     fn summary_json(&self) -> String {
-        outsample_io::summary_json(&self.summary)
+        serde_json::to_string(&self.summary).expect("a summary has only text keys")
     }
 
     fn text(&self) -> String {

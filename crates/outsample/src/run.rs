@@ -124,7 +124,7 @@ pub(crate) fn run_entities(
             || plan.strategy.is_some()
             || wants(&[Output::Fitted, Output::Regressions]),
         intervals: true,
-        live_intervals: keeps,
+        live: keeps,
         strategy: true,
         checks: true,
         rehearsal: false,

@@ -52,6 +52,8 @@ pub(crate) struct Rule {
     pub(crate) min_train: usize,
     pub(crate) refit_every: usize,
     pub(crate) origins: Origins,
+    /// Whether a holdout is followed by a fit on all rows.
+    pub(crate) live: bool,
 }
 
 impl Rule {
@@ -177,7 +179,9 @@ impl<'a> Schedule<'a> {
                 let unwanted = origins.partition_point(|&t| t < first);
                 origins.drain(..unwanted - unwanted % rule.refit_every);
             }
-            Origins::Holdout(origin) => origins.retain(|&t| t == origin || t + 1 == backward.len()),
+            Origins::Holdout(origin) => {
+                origins.retain(|&t| t == origin || (rule.live && t + 1 == backward.len()));
+            }
         }
 
         let mut known = 0;
@@ -243,6 +247,14 @@ impl<'a> Schedule<'a> {
 
     pub(crate) fn fits(&self) -> usize {
         self.ends.len()
+    }
+
+    /// The fits that see no held-out row.
+    pub(crate) fn tested_fits(&self) -> usize {
+        match self.rule.origins {
+            Origins::From(_) => self.fits(),
+            Origins::Holdout(origin) => usize::from(self.origins.first() == Some(&origin)),
+        }
     }
 
     pub(crate) fn origins_per_fit(&self) -> usize {

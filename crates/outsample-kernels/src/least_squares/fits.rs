@@ -183,9 +183,9 @@ impl Fits {
         &self.states[term * self.len..][..self.len]
     }
 
-    /// How many of a term's coefficients are above zero, and how many below.
-    pub fn signs(&self, term: usize) -> [usize; 2] {
-        let estimates = self.estimates(term);
+    /// In how many of the first `fits` a term is positive, and in how many negative.
+    pub fn signs(&self, term: usize, fits: usize) -> [usize; 2] {
+        let estimates = &self.estimates(term)[..fits];
         crate::vectorised(
             #[inline(always)]
             || [count(estimates, |b| b > 0.0), count(estimates, |b| b < 0.0)],

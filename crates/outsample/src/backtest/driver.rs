@@ -124,6 +124,7 @@ impl Driver<'_> {
 
     fn apply(&self, solved: &Fits, fits: Range<usize>, forecasts: &mut [f64]) -> Result<Batch> {
         let terms = self.model.terms().count();
+        let tested = self.schedule.tested_fits().min(fits.end).saturating_sub(fits.start);
         let (origins, each) = (self.schedule.origins_of(fits), self.schedule.origins_per_fit());
         let exploded = match self.recurser {
             Some(recurser) => recurse(recurser, origins, forecasts, |at, x| {
@@ -134,7 +135,7 @@ impl Driver<'_> {
                 Vec::new()
             }
         };
-        let tallies = (0..terms).map(|term| tally(solved, term)).collect();
+        let tallies = (0..terms).map(|term| tally(solved, term, tested)).collect();
         Ok(Batch { tallies, solved: None, exploded })
     }
 
@@ -222,7 +223,7 @@ impl Driver<'_> {
             track.exploded.extend(batch.exploded);
             solutions.extend(batch.solved.map(|solved| *solved));
         }
-        track.fit_count = schedule.fits();
+        track.fit_count = schedule.tested_fits();
         if self.keep_fits {
             let rows_of = |fit| {
                 let (rows, origin) =
@@ -285,13 +286,13 @@ pub(super) fn linear_forecast(terms: usize, estimate: impl Fn(usize) -> f64, row
     sum
 }
 
-/// Counted in bytes, a run at a time, which vectorises best.
-fn tally(solved: &Fits, term: usize) -> TermTally {
+/// Over the first so many fits. Counted in bytes, a run at a time, which vectorises best.
+fn tally(solved: &Fits, term: usize, fits: usize) -> TermTally {
     let count = |wanted| {
         let in_run = |run: &[TermState]| run.iter().map(|&it| u8::from(it == wanted)).sum::<u8>();
-        solved.states(term).chunks(128).map(|run| usize::from(in_run(run))).sum()
+        solved.states(term)[..fits].chunks(128).map(|run| usize::from(in_run(run))).sum()
     };
-    let [positive, negative] = solved.signs(term);
+    let [positive, negative] = solved.signs(term, fits);
     TermTally {
         kept: count(TermState::Kept),
         collinear: count(TermState::Collinear),

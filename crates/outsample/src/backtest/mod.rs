@@ -28,8 +28,8 @@ pub(crate) struct Extras {
     pub(crate) fits: bool,
     pub(crate) in_sample: bool,
     pub(crate) intervals: bool,
-    /// Whether the last row needs them too, though nothing is scored there.
-    pub(crate) live_intervals: bool,
+    /// What nothing is scored on: the last row's intervals and, under `holdout`, its fit.
+    pub(crate) live: bool,
     pub(crate) strategy: bool,
     /// Notes, and the checks on the data that can stop a run.
     pub(crate) checks: bool,
@@ -42,7 +42,7 @@ impl Extras {
         fits: false,
         in_sample: false,
         intervals: false,
-        live_intervals: false,
+        live: false,
         strategy: false,
         checks: false,
         rehearsal: false,

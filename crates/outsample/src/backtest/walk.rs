@@ -131,6 +131,7 @@ impl Backtest<'_> {
             min_train: model.min_train,
             refit_every: self.plan.refit_every,
             origins: self.origins(step),
+            live: self.extras.live,
         }
     }
 
@@ -256,7 +257,7 @@ impl Backtest<'_> {
         parts: &[(Driver<'_>, &dyn Linear)],
         finish: impl Fn(&mut [Track]),
     ) -> Result<Vec<Track>> {
-        let end = self.frame.clock.len() - usize::from(!self.extras.live_intervals);
+        let end = self.frame.clock.len() - usize::from(!self.extras.live);
         if let [(driver, linear)] = parts
             && self.extras.intervals
             && driver.is_brief()

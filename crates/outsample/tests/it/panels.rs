@@ -212,3 +212,23 @@ fn a_pattern_picks_a_download_s_columns_and_names_them() {
     let said = refusal("target = 'future_return(a adj close, 1)'", &download);
     assert!(said.contains("needs backticks: `A Adj Close`"), "{said}");
 }
+
+#[test]
+fn a_holdout_s_summary_is_the_same_whether_or_not_live_forecasts_are_made() {
+    let tables = [stacked(&[("a", market(1, 40)), ("b", market(2, 33))])];
+    let text = "target = 'future(x, 1..3)'\nbacktest.holdout = 3\nmodel = [{ features = ['x'], recursive = true },\
+                { features = ['x', 'z'], select = 't' }, { kind = 'lasso', features = ['z'] }, { kind = 'neighbour', features = ['z'] }]";
+    let plan = outsample::Plan::new(&study(text).unwrap(), &tables).unwrap();
+    let alone =
+        outsample::run(&plan, &tables, &mut outsample::Discard, &Default::default()).unwrap();
+    let whole = run_all(text, &tables);
+    assert_eq!(
+        whole.numbers(Output::Forecasts, "actual").iter().filter(|it| it.is_nan()).count(),
+        2 * 4 * 3
+    );
+    assert_eq!(
+        serde_json::to_string(&alone).unwrap(),
+        serde_json::to_string(&whole.summary).unwrap()
+    );
+    assert_eq!(alone.models[0].fits, 2);
+}
