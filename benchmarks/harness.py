@@ -20,7 +20,7 @@ Array = NDArray[np.float64]
 
 # outsample is repeated by the same rule, in timer/src/main.rs.
 LEAST_RUNS = 3
-LEAST_SECONDS = 0.2
+LEAST_SECONDS = 0.8
 
 # A peer whose best run is this many times slower than another's is not repeated further.
 HOPELESS = 3.0

@@ -35,6 +35,8 @@ def hardware() -> str:
 def measure(job: Job, with_peers: bool) -> list[str]:
     print(job.name, file=sys.stderr)
     contest = job.prepare()
+    # Or the side that goes first would share the cores with the writing back of its input.
+    os.sync()
     ours, answer = time_ours(contest)
     print(f"  outsample: {duration(ours)}", file=sys.stderr)
     target = f"{job.target:g}x" if job.target else ""

@@ -25,7 +25,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 // The peers are repeated by the same rule, in `harness.py`.
 const LEAST_RUNS: usize = 3;
-const LEAST_TIME: Duration = Duration::from_millis(200);
+const LEAST_TIME: Duration = Duration::from_millis(800);
 
 fn main() -> Result<()> {
     let mut arguments = env::args().skip(1);
