@@ -14,7 +14,7 @@ pub(crate) use results::{FitRows, InSample, StepResult, TermTally, Track};
 
 use serde::{Deserialize, Serialize};
 
-use crate::formula::{FeatureValues, Inputs, Values};
+use crate::formula::{FeatureValues, Inputs, NodeId, Values};
 use crate::model::Baseline;
 use crate::plan::{Benchmark, Plan, Sample, Tail};
 use crate::progress::Share;
@@ -119,7 +119,11 @@ impl Backtest<'_> {
             {
                 strategy::check_rate(&self.values[*rate], text, &mut notes)?;
             }
-            if let Some(returns) = plan.target.one_row_return {
+            let is_a_return = |&subject: &NodeId| {
+                matches!(plan.graph.as_call(subject), Some(("returns" | "log_returns", _, [1.0])))
+            };
+            let spelt_as_level = Some(plan.target.subject).filter(is_a_return);
+            if let Some(returns) = plan.target.one_row_return.or(spelt_as_level) {
                 leads::check(plan, frame, &self.values[returns], &mut notes)?;
             }
         }

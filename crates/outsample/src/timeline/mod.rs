@@ -22,6 +22,7 @@ use join::{Feed, Join};
 use rows::Rows;
 use spelling::Spelling;
 
+use crate::formula::{Accumulation, spell_name};
 use crate::plan::{Input, Layout, Plan};
 use crate::{Dating, Error, Period, Result, Table, count};
 
@@ -217,6 +218,18 @@ impl<'a> Timeline<'a> {
                 .into_shortage()
                 .at(&file.table.name)
                 .mend("remove `resample`, or choose a longer period"));
+        }
+        for (input, values) in self.plan.inputs.iter().zip(&rows.columns) {
+            let ruins = || values.iter().filter(|&&value| value * input.unit < -1.0).count();
+            if input.accumulation == Some(Accumulation::Compound) && 100 * ruins() > values.len() {
+                let name = &input.name;
+                return Err(Error::input(format!("`{name}` looks like percent: it often falls below -1, a total loss"))
+                    .at(&file.table.name)
+                    .mend(format!(
+                        "only decimals compound, so add series = {{ decimal = \"{} / 100\" }} to its [[data]], and compound that",
+                        spell_name(name)
+                    )));
+            }
         }
         let has_target = |row: &usize| targets.iter().all(|&at| !rows.columns[at][*row].is_nan());
         let last_row = (0..rows.dates.len()).rfind(has_target).ok_or_else(|| self.no_rows())?;

@@ -89,3 +89,13 @@ fn a_test_date_is_that_of_the_first_outcome_scored() {
     let text = "target = 'future_return(P, 5)'\nmodel.features = ['x']\nbacktest.test = 2000-04-01";
     assert_eq!(run(text, &market(1, 100)).summary.clock.test_from.to_string(), "2000-04-03");
 }
+
+#[test]
+fn a_feature_in_percent_is_not_compounded() {
+    let tables = [daily([("P", random_walk(1, 400)), ("r", normals(2, 400))])];
+    let text = "target = 'future_return(P, 1)'\ncalendar = { resample = 'W-FRI', compound = ['r'] }\nmodel.features = ['r']";
+    assert!(refusal(text, &tables).contains("r / 100"));
+    let mended =
+        text.replace("'r'", "'decimal'") + "\n[[data]]\npath = 'data'\nseries.decimal = 'r / 100'";
+    assert!(run_all(&mended, &tables).summary.models[0].scores.n > 0);
+}

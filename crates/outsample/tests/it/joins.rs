@@ -226,6 +226,9 @@ fn a_market_that_closes_later_stops_the_run() {
     };
     assert!(refusal(&study("returns(LATE)", ""), &tables).contains("known_after = \"1d\""));
     assert!(refusal(&study("r", "series.r = 'returns(LATE)'"), &tables).contains("known_after"));
+    let as_level =
+        study("returns(LATE)", "").replace("future_return(EARLY", "future(returns(EARLY)");
+    assert!(refusal(&as_level, &tables).contains("known_after"));
     let r2 = |keys: &str| {
         run_all(&study("returns(LATE)", keys), &tables).summary.models[0].scores.r2_oos
     };
