@@ -79,22 +79,22 @@ pub fn run_on(
     sink: &mut dyn Sink,
     progress: &Progress,
 ) -> Result<Summary> {
-    run_within(executor, plan, tables, sink, progress.whole())
+    let timeline = &Timeline::new(plan, tables)?;
+    Ok(run_within(executor, plan, (tables, timeline), sink, progress.whole())?.0)
 }
 
 /// [`run`], as a part of some larger work.
 pub(crate) fn run_within(
     executor: Option<&dyn Executor>,
     plan: &Plan,
-    tables: &[Table],
+    (tables, timeline): (&[Table], &Timeline<'_>),
     sink: &mut dyn Sink,
     share: Share<'_>,
-) -> Result<Summary> {
-    let timeline = Timeline::new(plan, tables)?;
-    let (tally, only) = run_entities(executor, plan, &timeline, sink, share)?;
+) -> Result<(Summary, Tally)> {
+    let (tally, only) = run_entities(executor, plan, timeline, sink, share)?;
     let summary = tally.summary(plan, (tables, &timeline.notes), only.as_ref());
     sink.keep(only.into_iter().collect());
-    Ok(summary)
+    Ok((summary, tally))
 }
 
 /// A function that computes the first model's features for the first entity, for the benchmarks.
@@ -109,7 +109,7 @@ pub fn features<'a>(plan: &'a Plan, tables: &'a [Table]) -> Result<impl Fn() -> 
 }
 
 /// The tally of a whole run, and the results of a study that is no panel.
-pub(crate) fn run_entities(
+fn run_entities(
     executor: Option<&dyn Executor>,
     plan: &Plan,
     timeline: &Timeline<'_>,

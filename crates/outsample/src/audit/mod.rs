@@ -16,7 +16,7 @@ pub(crate) use verdict::{caveats, verdict};
 use crate::backtest::Extras;
 use crate::formula::{Inputs, Program};
 use crate::progress::Share;
-use crate::run::{run_entities, tally_entities};
+use crate::run::{run_within, tally_entities};
 use crate::score::mean;
 use crate::summary::{Audit, LuckMethod, ModelAudit, Skipped, Tally, Verdict};
 use crate::timeline::Timeline;
@@ -66,9 +66,7 @@ pub fn audit_on(
     let share = |backtests: usize| progress.whole().part(backtests, 10 + reruns);
 
     let timeline = &Timeline::new(plan, tables)?;
-    let (tally, only) = run_entities(executor, plan, timeline, sink, share(2))?;
-    let mut summary = tally.summary(plan, (tables, &timeline.notes), only.as_ref());
-    sink.keep(only.into_iter().collect());
+    let (mut summary, tally) = run_within(executor, plan, (tables, timeline), sink, share(2))?;
     let skipped = summary.panel.as_ref().map_or(&[][..], |panel| &panel.skipped);
     let auditor = Auditor { plan, timeline, tally: &tally, skipped };
     let placebos = auditor.luck(executor, &summary.models, draws, share(reruns))?;

@@ -1,10 +1,9 @@
 //! Each model's verdict, and the sentences that say it.
 
+use crate::score::LEVEL;
 use crate::summary::{Audit, Delay, LuckMethod, Model, Placebo, Summary, Verdict};
 use crate::words::error_gap;
 use crate::{count, grouped};
-
-const LEVEL: f64 = 0.05;
 
 pub(crate) fn verdict(r2_oos: f64, p: f64) -> Verdict {
     match (r2_oos > 0.0, p <= LEVEL) {

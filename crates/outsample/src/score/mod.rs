@@ -22,7 +22,10 @@ pub use sums::{Scores, ToleranceHits, Ups};
 pub(crate) use totals::Totals;
 
 use crate::backtest::StepResult;
-use crate::{EntityResult, TargetKind};
+use crate::{EntityResult, Plan, TargetKind};
+
+/// The p-value at or below which a gain counts as more than luck.
+pub(crate) const LEVEL: f64 = 0.05;
 
 /// One scored forecast.
 #[derive(Clone, Copy)]
@@ -60,12 +63,16 @@ impl StepResult {
 }
 
 impl EntityResult {
-    /// The benchmark's mean squared error, over every step.
-    pub(crate) fn benchmark_mean_square(&self) -> f64 {
+    /// What its squared errors are multiplied by in pooled tests, so that a panel's entities weigh
+    /// alike: one over the benchmark's mean squared error, over every step.
+    pub(crate) fn pooling_scale(&self, plan: &Plan) -> f64 {
+        if !plan.is_panel() {
+            return 1.0;
+        }
         let errors = self.steps.iter().flat_map(|step| {
             step.scored.iter().map(|&origin| step.actual[origin] - step.benchmark[origin])
         });
         let (sum, count) = errors.fold((0.0, 0.0), |(sum, count), e| (sum + e * e, count + 1.0));
-        sum / count
+        1.0 / (sum / count)
     }
 }

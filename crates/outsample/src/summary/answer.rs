@@ -1,9 +1,8 @@
 //! The result of a run in a plain sentence or two.
 
 use super::{Model, Target};
+use crate::score::LEVEL;
 use crate::words::error_gap;
-
-const LEVEL: f64 = 0.05;
 
 pub(super) fn answer(target: &Target, benchmark: &str, models: &[Model]) -> String {
     if target.partly_known {

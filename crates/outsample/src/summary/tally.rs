@@ -87,7 +87,7 @@ impl Tally {
         let [mut of_step, mut whole] = std::mem::take(&mut self.scratch);
         whole.clear();
         whole.resize(self.models.len(), Sums::default());
-        let scale = if plan.is_panel() { 1.0 / entity.benchmark_mean_square() } else { 1.0 };
+        let scale = entity.pooling_scale(plan);
         for (at, step) in entity.steps.iter().enumerate() {
             of_step.clear();
             of_step.extend((0..self.models.len()).map(|model| Sums::of(plan, entity, step, model)));

@@ -177,7 +177,7 @@ impl<'a> Scoring<'a> {
         values: &Values<'_>,
     ) {
         let (frequency, models) = (result.clock.frequency(), self.models.len());
-        let scale = if plan.is_panel() { 1.0 / result.benchmark_mean_square() } else { 1.0 };
+        let scale = result.pooling_scale(plan);
         let rivals = self.rivals.get_or_insert_with(|| plan.rivals(frequency));
         let width = 1 + rivals.len();
         for (index, step) in result.steps.iter().enumerate().filter(|_| scale.is_finite()) {
@@ -293,8 +293,11 @@ impl Sweep {
                     entry.gathered.add_gains(&entry.cell.plan, (visit.entity, &result), &values);
                 }
             }
-            let mimic = (placebos > 0).then(|| Mimic::new(&entries[0].cell.plan, frame, self.seed));
-            for (draw, mimic) in (0..placebos).zip(mimic.iter().cycle()) {
+            if placebos == 0 {
+                return Ok(());
+            }
+            let mimic = Mimic::new(&entries[0].cell.plan, frame, self.seed);
+            for draw in 0..placebos {
                 let (frame, shelf) = (&mimic.draw(draw), &mut Shelf::default());
                 for Entry { cell, gathered, .. } in entries.iter_mut() {
                     match cell.backtest((frame, shelf), Extras::NONE, share) {

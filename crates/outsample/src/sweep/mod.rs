@@ -94,8 +94,7 @@ impl Sweep {
     /// A batch shares frames and features, and holds each of its cells' errors by date, so long
     /// clocks get short batches.
     fn batch_size(&self, tables: &[Table]) -> usize {
-        let table = &tables[self.plan.clock_file];
-        let rows = table.dates.len() / table.entities.len().max(1);
+        let rows = tables[self.plan.clock_file].typical_rows();
         (self.cells() / 16).clamp(1, ((1 << 20) / rows.max(1)).clamp(4, 64))
     }
 
@@ -185,8 +184,9 @@ pub fn sweep_on(
 
     let (best, swept) = sweep.findings(&terms, results)?;
     let plan = sweep.plan_of(best, tables)?;
-    let mut summary = run_within(None, &plan, tables, sink, running)?;
+    let timeline = &Timeline::new(&plan, tables)?;
+    let (mut summary, _) = run_within(None, &plan, (tables, timeline), sink, running)?;
     summary.study.insert("sweep".into(), sweep.section.clone().into());
-    conclude(&mut summary, swept, &observe(&plan, &Timeline::new(&plan, tables)?));
+    conclude(&mut summary, swept, &observe(&plan, timeline));
     Ok(summary)
 }

@@ -125,8 +125,7 @@ impl<'a> Timeline<'a> {
 
     /// About how many rows an entity has.
     pub(crate) fn typical_rows(&self) -> usize {
-        let table = &self.tables[self.plan.clock_file];
-        table.dates.len() / table.entities.len().max(1)
+        self.tables[self.plan.clock_file].typical_rows()
     }
 
     pub(crate) fn frame(&self, entity: usize) -> Result<Frame<'a>> {

@@ -37,6 +37,11 @@ impl Table {
         gaps(dates, self.spelling()).into_iter().chain(jumps).collect()
     }
 
+    /// About how many rows an entity has.
+    pub(crate) fn typical_rows(&self) -> usize {
+        self.dates.len() / self.entities.len().max(1)
+    }
+
     fn spelling(&self) -> Spelling {
         Spelling::of(&self.dates[self.longest_history()], self.dating)
     }
