@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use outsample::{Decimal, Result};
 
 use super::date::Spelt;
+use super::slab::Slab;
 
 /// A wide file's head stops at this many cells.
 pub(super) const HEAD_CELLS: usize = 2_000_000;
@@ -46,6 +47,21 @@ impl Cell<'_> {
             }
             Cell::Number(number) => number.to_string().into(),
             Cell::Date(date) => date.to_string().into(),
+        }
+    }
+
+    /// Whether the two are equal. Names are mostly too short for a call to `memcmp` to pay.
+    #[inline(always)]
+    pub(super) fn repeats(&self, other: &Cell) -> bool {
+        let (Cell::Text(one), Cell::Text(other)) = (self, other) else { return self == other };
+        let (one, other) = (one.as_bytes(), other.as_bytes());
+        match one.len() {
+            length if length != other.len() => false,
+            4..=8 => {
+                one.first_chunk::<4>() == other.first_chunk()
+                    && one.last_chunk::<4>() == other.last_chunk()
+            }
+            _ => one == other,
         }
     }
 
@@ -96,6 +112,11 @@ pub(super) trait RowReader: Sync {
     fn start(&self) -> Self::Part;
 
     fn read(&self, part: &mut Self::Part, line: u32, cells: &[Cell]);
+
+    /// Has the effect of reading each of its rows.
+    fn read_slab<'a>(&self, part: &mut Self::Part, slab: &impl Slab<'a>) {
+        slab.each_row(|line, cells| self.read(part, line, cells));
+    }
 }
 
 /// A file's rows, which can be gone through more than once.

@@ -151,12 +151,14 @@ fn parse_as(pattern: &str, text: &str) -> Option<Written> {
 pub(super) fn iso(bytes: &[u8]) -> Option<Spelt> {
     let (date, rest) = bytes.split_first_chunk::<10>()?;
     // Digits become their values, and dashes zero.
-    let parts: [u8; 10] = std::array::from_fn(|at| date[at] ^ b"0000-00-00"[at]);
-    if parts.iter().fold(parts[4] | parts[7] != 0, |is_bad, &part| is_bad | (part > 9)) {
+    let head = u64::from_le_bytes(*date.first_chunk()?) ^ u64::from_le_bytes(*b"0000-00-");
+    let tail = u64::from(u16::from_le_bytes(*date.last_chunk()?) ^ u16::from_le_bytes(*b"00"));
+    let digits = head & 0xffff_ffff | head >> 8 & 0xffff_0000_0000 | tail << 48;
+    if head & 0xff00_00ff_0000_0000 | number::non_digits(digits) != 0 {
         return None;
     }
-    let pair = |at: usize| i64::from(10 * parts[at] + parts[at + 1]);
-    let spelt = Spelt::new(Form::Day, 100 * pair(0) + pair(2), pair(5), pair(8))?;
+    let pair = |at: u32| (number::pairs(digits) >> (16 * at) & 0xff) as i64;
+    let spelt = Spelt::new(Form::Day, 100 * pair(0) + pair(1), pair(2), pair(3))?;
     let time = match rest {
         [] => 0,
         [b' ' | b'T', _, _, b':', _, _, b':', _, _] => {

@@ -32,14 +32,26 @@ impl DateCells {
     /// Adds the row's date to `dates`, if it has one.
     #[inline(always)]
     pub(super) fn read_into(&self, cells: &[Cell], dates: &mut Vec<Written>) -> bool {
+        match self.parts.is_empty() {
+            true => self.read_cell_into(at(cells, self.column), dates),
+            false => self.read(cells).map(|date| dates.push(date)).is_some(),
+        }
+    }
+
+    /// As `read_into`, for a date that has no other parts.
+    #[inline(always)]
+    pub(super) fn read_cell_into(&self, cell: &Cell, dates: &mut Vec<Written>) -> bool {
         // The usual dates go straight to their place: copying fields just written stalls the processor.
-        let is_plain = self.parts.is_empty() && self.pattern.is_none();
-        match at(cells, self.column) {
-            Cell::Date(day) if is_plain => dates.push(Written::Spelt(*day)),
-            Cell::Text(text) if is_plain && let Some(day) = date::iso(text.as_bytes()) => {
+        match cell {
+            Cell::Empty => return false,
+            Cell::Date(day) => dates.push(Written::Spelt(*day)),
+            Cell::Text(text)
+                if self.pattern.is_none()
+                    && let Some(day) = date::iso(text.as_bytes()) =>
+            {
                 dates.push(Written::Spelt(day));
             }
-            _ => return self.read(cells).map(|date| dates.push(date)).is_some(),
+            _ => return self.read_cell(cell).map(|date| dates.push(date)).is_some(),
         }
         true
     }
@@ -58,6 +70,7 @@ impl DateCells {
         }
     }
 
+    #[inline(never)]
     pub(super) fn read_cell(&self, cell: &Cell) -> Option<Written> {
         match cell {
             Cell::Date(date) => Some(Written::Spelt(*date)),

@@ -5,11 +5,10 @@ use rayon::prelude::*;
 
 use super::cells::{Cell, HEAD_CELLS, Row, RowReader, Source, Traits};
 use super::date::{DAY, SECOND, Spelt};
+use super::slab::{Columnar, Held, PIECE_CELLS, Slab};
 use super::words::joined_levels;
 use super::{assemble, check_group, limits};
 
-/// The work of one thread at a time.
-const PIECE_CELLS: usize = 16 << 10;
 const PIECES_HELD: usize = 32;
 
 /// A column of a table in memory.
@@ -66,6 +65,7 @@ pub fn read_frame(
     let traits = Traits {
         decimal: Some(Decimal::Point),
         names_columns: true,
+        expected_cells: rows * columns.len(),
         ..Traits::new(name.into(), "row")
     };
     let frame = Frame { columns, names, rows, traits };
@@ -92,11 +92,13 @@ impl FrameValues<'_> {
             | FrameValues::Periods(values, _) => values.len(),
         }
     }
+}
 
-    #[inline]
+impl Held for FrameColumn<'_> {
+    #[inline(always)]
     fn cell(&self, row: usize) -> Cell<'_> {
         let date = |date: Option<Spelt>| date.map_or(Cell::trimmed(Spelt::TOO_FAR), Cell::Date);
-        match self {
+        match &self.values {
             FrameValues::Numbers(values) if values[row].is_nan() => Cell::Empty,
             FrameValues::Numbers(values) => Cell::Number(values[row]),
             // A number that a float cannot hold may name an entity.
@@ -129,22 +131,18 @@ struct Frame<'a> {
     traits: Traits,
 }
 
-impl<'a> Frame<'a> {
-    /// Fills `cells` with a row, and returns its line.
-    #[inline]
-    fn row(&self, row: usize, cells: &mut Vec<Cell<'a>>) -> u32 {
-        cells.clear();
-        cells.extend(self.columns.iter().map(|column| column.values.cell(row)));
-        row as u32 + 1
+impl Frame<'_> {
+    fn first(&self, rows: usize) -> Columnar<'_, FrameColumn<'_>> {
+        Columnar { columns: self.columns, rows: 0..rows, first_line: 1 }
     }
 }
 
 impl Source for Frame<'_> {
     fn head(&self, _: u32, count: usize) -> Result<Vec<Row>> {
         let count = count.min(HEAD_CELLS / self.columns.len()).min(self.rows + 1);
-        let mut cells = Vec::new();
-        let rows = (0..count - 1).map(|row| Row::new(self.row(row, &mut cells), &cells));
-        Ok([Row { line: 0, cells: self.names.clone() }].into_iter().chain(rows).collect())
+        let mut head = vec![Row { line: 0, cells: self.names.clone() }];
+        self.first(count - 1).each_row(|line, cells| head.push(Row::new(line, cells)));
+        Ok(head)
     }
 
     fn scan<R: RowReader>(
@@ -152,21 +150,12 @@ impl Source for Frame<'_> {
         reader: &R,
         mut merge: impl FnMut(R::Part) -> Result<()> + Send,
     ) -> Result<String> {
-        let piece_rows = (PIECE_CELLS / self.columns.len()).max(16);
-        let read_piece = |&start: &usize| {
-            let (mut part, mut cells) = (reader.start(), Vec::new());
-            for row in start..self.rows.min(start + piece_rows) {
-                let line = self.row(row, &mut cells);
-                reader.read(&mut part, line, &cells);
-            }
-            part
-        };
-        let starts: Vec<usize> = (0..self.rows).step_by(piece_rows).collect();
+        let pieces: Vec<_> = self.first(self.rows).split(PIECE_CELLS).collect();
         let mut parts = Vec::new();
-        for batch in starts.chunks(PIECES_HELD) {
+        for batch in pieces.chunks(PIECES_HELD) {
             let (merged, read) = rayon::join(
                 || parts.drain(..).try_for_each(&mut merge),
-                || batch.par_iter().map(read_piece).collect(),
+                || batch.par_iter().map(|piece| piece.read(reader)).collect(),
             );
             parts = merged.map(|()| read)?;
         }

@@ -6,11 +6,13 @@ use outsample::{Decimal, Error, Result};
 
 use super::cells::{Cell, RowReader, Source, Traits, at, excerpt};
 use super::date::Written;
+use super::labels::Labels;
 use super::layout::{Kind, Layout};
 use super::limits::{MAX_ABSENT_VALUES, MAX_VALUES, past_limit};
 use super::lines::Lines;
 use super::number::{self, Marks};
-use super::panel::{Labels, Panel};
+use super::panel::Panel;
+use super::slab::Slab;
 use super::undated::{Gap, Undated};
 use super::{dating, words};
 
@@ -190,6 +192,11 @@ impl Part {
         self.rows.witnesses.push(Witness { slot, sign, line, text: excerpt(text) });
     }
 
+    #[cold]
+    fn record_number(&mut self, slot: usize, sign: Sign, line: u32, number: f64) {
+        self.record(slot, sign, line, &number.to_string());
+    }
+
     fn leave_out(&mut self, line: u32, kind: Undated) {
         let rows_before = self.rows.lines.len();
         let follows = |last: &Gap| last.rows_before == rows_before && last.kind == Undated::Blank;
@@ -235,12 +242,7 @@ impl RowReader for Reader<'_> {
         let start = part.values.len();
         let (mut words, mut word) = (0, 0);
         for (slot, &column) in numeric.iter().enumerate() {
-            let value = match at(cells, column) {
-                Cell::Empty => Some(f64::NAN),
-                Cell::Text(text) => self.value(part, slot, line, text),
-                Cell::Number(number) => Some(self.typed_value(part, slot, line, *number)),
-                Cell::Date(_) => None,
-            };
+            let value = self.cell_value(part, slot, line, at(cells, column));
             part.values.push(value.unwrap_or_else(|| {
                 (words, word) = (words + 1, slot);
                 f64::NAN
@@ -264,24 +266,81 @@ impl RowReader for Reader<'_> {
         if !self.layout.neighbours.is_empty() {
             self.compare_dates(part, line, cells, part.rows.dates.last().copied());
         }
-        part.rows.lines.push(line);
+        part.rows.lines.extend(line..line + 1);
+    }
+
+    fn read_slab<'a>(&self, part: &mut Part, slab: &impl Slab<'a>) {
+        let (dates, values) = (part.rows.dates.len(), part.values.len());
+        if self.read_columns(part, slab).is_none() {
+            part.rows.dates.truncate(dates);
+            part.values.truncate(values);
+            slab.each_row(|line, cells| self.read(part, line, cells));
+        }
     }
 }
 
 impl Reader<'_> {
+    /// Reads a slab in which every row has its date and name, and no word in place of a number. Any
+    /// other is given up part way. The signs that it showed by then are those that its rows show.
+    fn read_columns<'a>(&self, part: &mut Part, slab: &impl Slab<'a>) -> Option<()> {
+        let Layout { first_line, date, numeric, header, labels, neighbours, .. } = self.layout;
+        let (lines, rows) = (slab.lines(), slab.rows());
+        let is_inside =
+            lines.start >= *first_line && self.spelling.end.is_none_or(|end| lines.end <= end);
+        let is_simple = neighbours.is_empty() && date.iter().all(|date| date.parts.is_empty());
+        (is_inside && is_simple && slab.width() == header.names.len()).then_some(())?;
+        if let Some(date) = date {
+            let cell = slab.column(date.column);
+            for row in 0..rows {
+                date.read_cell_into(&cell(row), &mut part.rows.dates).then_some(())?;
+            }
+        }
+        let changes = labels.as_ref().map_or(Some(Vec::new()), |labels| labels.changes(slab))?;
+        let start = part.values.len();
+        part.values.resize(start + rows * numeric.len(), 0.0);
+        for (slot, &column) in numeric.iter().enumerate() {
+            let cell = slab.column(column);
+            for row in 0..rows {
+                let value = self.cell_value(part, slot, lines.start + row as u32, &cell(row))?;
+                part.values[start + row * numeric.len() + slot] = value;
+            }
+        }
+        labels.iter().for_each(|labels| labels.read_slab(slab, &changes, &mut part.labels));
+        part.rows.lines.extend(lines);
+        Some(())
+    }
+
     /// A cell's number, NaN if it is missing, or `None` if it is a word.
-    #[inline]
+    #[inline(always)]
+    fn cell_value(&self, part: &mut Part, slot: usize, line: u32, cell: &Cell) -> Option<f64> {
+        match cell {
+            Cell::Empty => Some(f64::NAN),
+            Cell::Text(text) => self.value(part, slot, line, text),
+            Cell::Number(number) => Some(self.typed_value(part, slot, line, *number)),
+            Cell::Date(_) => None,
+        }
+    }
+
+    #[inline(always)]
     fn value(&self, part: &mut Part, slot: usize, line: u32, text: &str) -> Option<f64> {
         const USUAL: u16 = 1 << Sign::Point as u16 | 1 << Sign::Bare as u16;
-        match number::plain(text) {
-            // In a column that has shown the usual signs, most numbers have nothing to add.
-            Some(value)
-                if value > self.highest_code
-                    && !number::is_doubtful(text)
-                    && part.shown[slot] & USUAL == USUAL =>
-            {
-                Some(value)
-            }
+        let plain = number::plain(text);
+        // In a column that has shown the usual signs, most numbers have nothing to add.
+        let is_usual = plain.is_some_and(|value| value > self.highest_code)
+            && !number::is_doubtful(text)
+            && part.shown[slot] & USUAL == USUAL;
+        if is_usual { plain } else { self.telling_value(part, slot, line, (text, plain)) }
+    }
+
+    #[inline(never)]
+    fn telling_value(
+        &self,
+        part: &mut Part,
+        slot: usize,
+        line: u32,
+        (text, plain): (&str, Option<f64>),
+    ) -> Option<f64> {
+        match plain {
             Some(value) if value > self.highest_code || !self.codes.contains(&value) => {
                 if number::is_doubtful(text) {
                     if self.spelling.decimals[slot] == Decimal::Comma {
@@ -300,7 +359,7 @@ impl Reader<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn typed_value(&self, part: &mut Part, slot: usize, line: u32, number: f64) -> f64 {
         let (sign, value) = match number {
             _ if number.is_infinite() => (Sign::Infinite, f64::NAN),
@@ -311,7 +370,7 @@ impl Reader<'_> {
             _ => (Sign::Bare, number),
         };
         if !part.has_shown(slot, sign) {
-            part.record(slot, sign, line, &number.to_string());
+            part.record_number(slot, sign, line, number);
         }
         value
     }

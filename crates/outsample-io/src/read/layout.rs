@@ -7,8 +7,8 @@ use super::date::{self, Written};
 use super::date_columns::{self, DateCells, Neighbour};
 use super::dating::Numbering;
 use super::header::{self, Header, unnamed};
+use super::labels::LabelCells;
 use super::number;
-use super::panel::LabelCells;
 use super::words::{self, Heading};
 
 /// Most tables show themselves in the first few rows; a long preamble takes a second look.

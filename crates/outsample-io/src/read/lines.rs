@@ -1,5 +1,7 @@
 //! The line that each row came from.
 
+use std::ops::Range;
+
 /// Kept as runs, since most rows lie one line below the row before.
 #[derive(Default)]
 pub(super) struct Lines {
@@ -15,11 +17,11 @@ impl Lines {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, line: u32) {
-        if self.rows == 0 || line != self.next_line {
-            self.runs.push((self.rows, line));
+    pub(super) fn extend(&mut self, lines: Range<u32>) {
+        if self.rows == 0 || lines.start != self.next_line {
+            self.runs.push((self.rows, lines.start));
         }
-        (self.rows, self.next_line) = (self.rows + 1, line + 1);
+        (self.rows, self.next_line) = (self.rows + lines.len(), lines.end);
     }
 
     pub(super) fn append(&mut self, later: &Lines) {

@@ -23,10 +23,14 @@ pub(super) struct Number {
 }
 
 /// A number as programs write it, which nearly every cell is.
-#[inline]
+#[inline(always)]
 pub(super) fn plain(text: &str) -> Option<f64> {
-    short_decimal(text.as_bytes(), b'.')
-        .or_else(|| fast_float2::parse(text).ok().filter(|value: &f64| value.is_finite()))
+    short_decimal(text.as_bytes(), b'.').or_else(|| any_plain(text))
+}
+
+#[inline(never)]
+fn any_plain(text: &str) -> Option<f64> {
+    fast_float2::parse(text).ok().filter(|value: &f64| value.is_finite())
 }
 
 /// A plain number but for its decimal comma, if that could not mark thousands.
@@ -74,7 +78,7 @@ fn short_decimal(bytes: &[u8], point: u8) -> Option<f64> {
 /// this also gives how many follow it.
 #[inline(always)]
 fn digits(mut word: u64, point: u8) -> Option<(i64, Option<usize>)> {
-    let others = (word.wrapping_add(0x7676_7676_7676_7676) | word) & 0x8080_8080_8080_8080;
+    let others = non_digits(word);
     let mut decimals = None;
     if others != 0 {
         let place = others.trailing_zeros() - 7;
@@ -84,9 +88,20 @@ fn digits(mut word: u64, point: u8) -> Option<(i64, Option<usize>)> {
         word = (word & ((1 << place) - 1)) << 8 | word & !(others | (others - 1));
         decimals = Some(7 - place as usize / 8);
     }
-    let pairs = (word.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    let fours = (pairs(word).wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
     Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64, decimals))
+}
+
+/// The top bit of each byte that is above 9.
+#[inline(always)]
+pub(super) fn non_digits(word: u64) -> u64 {
+    (word.wrapping_add(0x7676_7676_7676_7676) | word) & 0x8080_8080_8080_8080
+}
+
+/// Eight digits, the first in the lowest byte, as four numbers of 16 bits.
+#[inline(always)]
+pub(super) fn pairs(digits: u64) -> u64 {
+    (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff
 }
 
 /// Whether the point in a plain number could mark thousands, as in `1.234`.

@@ -10,71 +10,12 @@ use indexmap::{IndexMap, IndexSet};
 use outsample::{Column, EntityRows, Error, Result, Stamp};
 use rayon::prelude::*;
 
-use super::cells::{Cell, Row, RowReader, Source, Traits, at, excerpt};
+use super::cells::{Cell, Row, RowReader, Source, Traits, excerpt};
 use super::date::Written;
 use super::gather::{Rows, room_for};
+use super::labels::Labels;
 use super::layout::Layout;
 use super::order::{Repeats, TASK, pick_rows};
-
-/// The columns that name a row's entity and group. With no entity, the file holds just one.
-pub(super) struct LabelCells {
-    pub entity: Option<usize>,
-    pub group: Option<usize>,
-}
-
-impl LabelCells {
-    /// Adds a row's names, unless its entity is blank.
-    #[inline]
-    pub(super) fn read(&self, cells: &[Cell], labels: &mut Labels) -> bool {
-        let text = |column: Option<usize>| column.map_or("".into(), |c| at(cells, c).text());
-        let (entity, group) = (text(self.entity), text(self.group));
-        if entity.is_empty() && self.entity.is_some() {
-            return false;
-        }
-        let Labels { text, runs } = labels;
-        match runs.last_mut() {
-            Some(run) if run.has_names(text, &entity, &group) => run.rows += 1,
-            _ => {
-                let start = text.len();
-                text.push_str(&entity);
-                text.push_str(&group);
-                runs.push(Run { start, middle: start + entity.len(), end: text.len(), rows: 1 });
-            }
-        }
-        true
-    }
-}
-
-/// The names in a run of rows.
-#[derive(Default)]
-pub(super) struct Labels {
-    text: String,
-    runs: Vec<Run>,
-}
-
-/// Successive rows with the same entity and group, whose names lie end to end in a text.
-struct Run {
-    start: usize,
-    middle: usize,
-    end: usize,
-    rows: usize,
-}
-
-impl Run {
-    #[inline]
-    fn names<'a>(&self, text: &'a str) -> (&'a str, &'a str) {
-        (&text[self.start..self.middle], &text[self.middle..self.end])
-    }
-
-    #[inline]
-    fn has_names(&self, text: &str, entity: &str, group: &str) -> bool {
-        // Comparing empty strings makes `memcmp` touch an unmapped address, at a hundred cycles.
-        let same = |from: usize, to: usize, name: &str| {
-            to - from == name.len() && (from == to || text.as_bytes()[from..to] == *name.as_bytes())
-        };
-        same(self.start, self.middle, entity) && same(self.middle, self.end, group)
-    }
-}
 
 #[derive(Default)]
 struct Member {
@@ -119,8 +60,7 @@ impl Panel {
             next as u32 - 1
         }));
         let (mut row, mut next) = (0, 0);
-        for run in &labels.runs {
-            let (name, group) = run.names(&labels.text);
+        for (name, group, length) in labels.runs() {
             let guess = self.entities.get_index(next).filter(|(known, _)| ***known == *name);
             let entity = guess.map(|_| next).or_else(|| self.entities.get_index_of(name));
             let entity = entity
@@ -144,11 +84,11 @@ impl Panel {
                 }
             }
             if rows.dates.is_empty() {
-                self.date_of.extend(member.rows..member.rows + run.rows as u32);
+                self.date_of.extend(member.rows..member.rows + length as u32);
             }
-            member.rows += run.rows as u32;
-            self.entity_of.extend(std::iter::repeat_n(entity as u32, run.rows));
-            row += run.rows;
+            member.rows += length as u32;
+            self.entity_of.extend(std::iter::repeat_n(entity as u32, length));
+            row += length;
         }
         Ok(())
     }

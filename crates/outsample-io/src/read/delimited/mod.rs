@@ -14,6 +14,7 @@ use super::cells::{HEAD_CELLS, Row, RowReader, Source, Traits};
 use super::input::Input;
 use super::layout::Kind;
 use super::limits::{MAX_COLUMNS, past_limit};
+use super::slab::SLAB_CELLS;
 
 const BLOCK_BYTES: usize = 2 << 20;
 const HEAD_BYTES: usize = 256 << 10;
@@ -57,11 +58,16 @@ impl<'a> Delimited<'a> {
 
     fn read_piece<R: RowReader>(&self, block: &Block, piece: usize, reader: &R) -> R::Part {
         let (mut rows, mut cells) = (block.rows(piece, self.separator), Vec::new());
-        let mut part = reader.start();
-        while let Some(line) = rows.next(&mut cells) {
-            reader.read(&mut part, line, &cells);
+        let (mut part, mut fields) = (reader.start(), Vec::with_capacity(2 * SLAB_CELLS));
+        loop {
+            if let Some(slab) = rows.next_plain(&mut fields) {
+                reader.read_slab(&mut part, &slab);
+            } else if let Some(line) = rows.next(&mut cells) {
+                reader.read(&mut part, line, &cells);
+            } else {
+                return part;
+            }
         }
-        part
     }
 }
 

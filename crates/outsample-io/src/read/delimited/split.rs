@@ -3,11 +3,14 @@
 //! The `csv` crate cannot cut a file into pieces for threads, and lets one stray quote swallow the
 //! rows after it.
 
+use std::ops::Range;
+
 use memchr::{memchr, memchr_iter, memchr2, memchr3};
 use wide::u8x32;
 
 use crate::read::cells::Cell;
 use crate::read::limits::MAX_COLUMNS;
+use crate::read::slab::{SLAB_CELLS, Slab};
 
 /// A quote that is not closed within this many bytes is an ordinary character.
 pub(super) const LONGEST_QUOTE: usize = 32 << 10;
@@ -27,52 +30,58 @@ impl<'a> Rows<'a> {
     }
 
     /// Fills `cells` with the next row, stopping just past the limit, and returns its line.
-    #[inline(always)]
     pub(super) fn next(&mut self, cells: &mut Vec<Cell<'a>>) -> Option<u32> {
-        let bytes = self.text.as_bytes();
-        if self.position >= bytes.len() {
+        if self.position >= self.text.len() {
             return None;
         }
         cells.clear();
         let line = self.line;
-        if self.separator == b' ' || !self.split_plain(cells) {
-            cells.clear();
-            self.split_quoted(cells);
-        }
-        self.position = past_line_end(bytes, self.position);
+        self.split_quoted(cells);
+        self.position = past_line_end(self.text.as_bytes(), self.position);
         self.line += 1;
         Some(line)
     }
 
-    /// Splits a line, unless it turns out to have a quote or too many cells. Cells are too short for
-    /// a call to `memchr` to pay, so this marks the separators in 32 bytes at once.
-    #[inline(always)]
-    fn split_plain(&mut self, cells: &mut Vec<Cell<'a>>) -> bool {
-        let (text, mut start) = (self.text, self.position);
-        let (bytes, mut from) = (text.as_bytes(), start);
-        while cells.len() <= MAX_COLUMNS {
+    /// Takes the next rows, for as long as they are of one width and need no unquoting. Cells are too
+    /// short for a call to `memchr` to pay, so this marks the separators in 32 bytes at once.
+    pub(super) fn next_plain<'f>(&mut self, fields: &'f mut Vec<&'a str>) -> Option<Plain<'f, 'a>> {
+        let (text, separator, first_line) = (self.text, self.separator, self.line);
+        let (bytes, mut start) = (text.as_bytes(), self.position);
+        let (mut from, mut width, mut taken) = (start, 0, 0);
+        fields.clear();
+        'rows: while from < bytes.len() && separator != b' ' && fields.len() <= MAX_COLUMNS {
             let chunk = match bytes[from..].first_chunk() {
                 Some(&chunk) => u8x32::from_array(chunk),
                 None => padded(&bytes[from..]),
             };
             let is = |byte| chunk.simd_eq(u8x32::splat(byte));
-            let stops = (is(b'\n') | is(b'\r') | is(b'"')).to_bitmask();
-            let mut marks = is(self.separator).to_bitmask() & stops.wrapping_sub(1) & !stops;
+            let mut marks = (is(separator) | is(b'\n') | is(b'\r') | is(b'"')).to_bitmask();
             while marks != 0 {
                 let end = from + marks.trailing_zeros() as usize;
-                cells.push(Cell::trimmed(&text[start..end]));
-                (start, marks) = (end + 1, marks & (marks - 1));
+                marks &= marks - 1;
+                let byte = bytes[end];
+                if byte == separator {
+                    fields.push(&text[start..end]);
+                    start = end + 1;
+                } else if byte == b'"' {
+                    break 'rows;
+                } else if end >= start {
+                    fields.push(&text[start..end]);
+                    start = past_line_end(bytes, end);
+                    width = if taken == 0 { fields.len() } else { width };
+                    if fields.len() != taken + width {
+                        break 'rows;
+                    }
+                    (self.position, self.line, taken) = (start, self.line + 1, fields.len());
+                    if taken >= SLAB_CELLS {
+                        break 'rows;
+                    }
+                }
             }
-            from += stops.trailing_zeros() as usize;
-            if stops != 0 && bytes.get(from) == Some(&b'"') {
-                break;
-            } else if stops != 0 {
-                cells.push(Cell::trimmed(&text[start..from]));
-                self.position = from;
-                return true;
-            }
+            from += 32;
         }
-        false
+        let lines = first_line..self.line;
+        (taken > 0).then_some(Plain { fields: &fields[..taken], width, lines })
     }
 
     fn split_quoted(&mut self, cells: &mut Vec<Cell<'a>>) {
@@ -112,10 +121,34 @@ impl<'a> Rows<'a> {
     }
 }
 
+/// Rows that hold no quote, with their cells end to end.
+pub(super) struct Plain<'f, 'a> {
+    fields: &'f [&'a str],
+    width: usize,
+    lines: Range<u32>,
+}
+
+impl<'a> Slab<'a> for Plain<'_, 'a> {
+    fn lines(&self) -> Range<u32> {
+        self.lines.clone()
+    }
+
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    #[inline(always)]
+    fn column(&self, column: usize) -> impl Fn(usize) -> Cell<'a> {
+        let (fields, width) = (&self.fields[column..], self.width);
+        #[inline(always)]
+        move |row| Cell::trimmed(fields[row * width])
+    }
+}
+
 #[cold]
 #[inline(never)]
 fn padded(end: &[u8]) -> u8x32 {
-    let mut chunk = [b'\n'; 32];
+    let mut chunk = [0; 32];
     chunk[..end.len()].copy_from_slice(end);
     u8x32::from_array(chunk)
 }
@@ -129,6 +162,7 @@ fn past_spaces(bytes: &[u8], mut position: usize, separator: u8) -> usize {
 }
 
 /// Python's `csv` module on Windows often ends lines with two carriage returns and a line feed.
+#[inline(always)]
 fn past_line_end(bytes: &[u8], position: usize) -> usize {
     match bytes[position..] {
         [b'\r', b'\r', b'\n', ..] => position + 3,

@@ -8,13 +8,22 @@ use parquet::file::reader::RowGroupReader;
 
 use super::checked::Pages;
 use super::fields::{Field, Meaning};
+use crate::read::cells::Cell;
 use crate::read::date::{DAY, SECOND, Spelt};
+use crate::read::slab::Held;
 use crate::read::stored::{Stored, Texts};
 
 #[derive(Default)]
 pub(super) struct Decoded {
-    pub cells: Vec<Stored>,
-    pub texts: Texts,
+    cells: Vec<Stored>,
+    texts: Texts,
+}
+
+impl Held for Decoded {
+    #[inline(always)]
+    fn cell(&self, row: usize) -> Cell<'_> {
+        self.texts.cell(self.cells[row])
+    }
 }
 
 pub(super) struct Decoder<'a> {

@@ -12,14 +12,12 @@ use rayon::prelude::*;
 
 use self::decode::{Decoded, Decoder};
 use self::fields::Field;
-use super::cells::{Cell, HEAD_CELLS, Row, RowReader, Source, Traits};
+use super::cells::{HEAD_CELLS, Row, RowReader, Source, Traits};
 use super::input::{self, Input, damaged, guarded};
 use super::limits::check_size;
-use super::stored::Stored;
+use super::slab::{Columnar, PIECE_CELLS, Slab};
 
 const BATCH_CELLS: usize = 256 << 10;
-/// The work of one thread at a time.
-const PIECE_CELLS: usize = 16 << 10;
 
 pub(super) struct Parquet {
     bytes: Bytes,
@@ -55,27 +53,18 @@ impl Parquet {
         reader: &R,
         mut merge: impl FnMut(R::Part) -> Result<()> + Send,
     ) -> Result<()> {
-        let rows_in = |cells: usize| (cells / self.fields.len()).max(16);
-        let (batch_rows, piece_rows) = (rows_in(BATCH_CELLS), rows_in(PIECE_CELLS));
+        let batch_rows = (BATCH_CELLS / self.fields.len()).max(16);
         let mut batches = self.batches();
         let mut batch = batches.next(batch_rows)?;
         let mut parts = Vec::new();
         while batch.rows > 0 {
-            let read_piece = |start: usize| {
-                let (mut part, mut cells) = (reader.start(), Vec::new());
-                for row in start..batch.rows.min(start + piece_rows) {
-                    let line = batch.row(row, &mut cells);
-                    reader.read(&mut part, line, &cells);
-                }
-                part
-            };
-            let starts = (0..batch.rows).into_par_iter().step_by(piece_rows);
+            let pieces: Vec<_> = batch.cells().split(PIECE_CELLS).collect();
             let (next, (merged, read)) = rayon::join(
                 || batches.next(batch_rows),
                 || {
                     rayon::join(
                         || parts.drain(..).try_for_each(&mut merge),
-                        || starts.map(read_piece).collect(),
+                        || pieces.par_iter().map(|piece| piece.read(reader)).collect(),
                     )
                 },
             );
@@ -97,17 +86,8 @@ struct Batch {
 }
 
 impl Batch {
-    /// Fills `cells` with a row, and returns its line.
-    #[inline]
-    fn row<'a>(&'a self, row: usize, cells: &mut Vec<Cell<'a>>) -> u32 {
-        cells.resize(self.columns.len(), Cell::Empty);
-        for (cell, column) in cells.iter_mut().zip(&self.columns) {
-            match (cell, &column.cells[row]) {
-                (Cell::Number(old), Stored::Number(new)) => *old = *new,
-                (cell, stored) => *cell = column.texts.cell(*stored),
-            }
-        }
-        self.first_line + row as u32
+    fn cells(&self) -> Columnar<'_, Decoded> {
+        Columnar { columns: &self.columns, rows: 0..self.rows, first_line: self.first_line }
     }
 }
 
@@ -156,8 +136,7 @@ impl Source for Parquet {
             if batch.rows == 0 {
                 break;
             }
-            let mut cells = Vec::new();
-            head.extend((0..batch.rows).map(|row| Row::new(batch.row(row, &mut cells), &cells)));
+            batch.cells().each_row(|line, cells| head.push(Row::new(line, cells)));
         }
         Ok(head)
     }

@@ -1,0 +1,81 @@
+//! Runs of regular rows, which are read several times as fast column by column as row by row.
+
+use std::ops::Range;
+
+use super::cells::{Cell, RowReader};
+
+/// So many cells stay in the nearest caches while each column takes its turn.
+pub(super) const SLAB_CELLS: usize = 1024;
+/// The work of one thread at a time.
+pub(super) const PIECE_CELLS: usize = 16 << 10;
+
+/// Rows of one width, on consecutive lines.
+pub(super) trait Slab<'a> {
+    fn lines(&self) -> Range<u32>;
+
+    fn width(&self) -> usize;
+
+    /// Gives a column's cell in any row, counted from the slab's first.
+    fn column(&self, column: usize) -> impl Fn(usize) -> Cell<'a>;
+
+    fn rows(&self) -> usize {
+        self.lines().len()
+    }
+
+    /// Visits each row, with its line.
+    fn each_row(&self, mut visit: impl FnMut(u32, &[Cell<'a>])) {
+        let mut cells = Vec::with_capacity(self.width());
+        for (row, line) in self.lines().enumerate() {
+            cells.clear();
+            cells.extend((0..self.width()).map(|column| self.column(column)(row)));
+            visit(line, &cells);
+        }
+    }
+}
+
+/// A column that is held whole.
+pub(super) trait Held: Sync {
+    fn cell(&self, row: usize) -> Cell<'_>;
+}
+
+/// Some rows of a format that keeps its cells by column.
+pub(super) struct Columnar<'a, C> {
+    pub columns: &'a [C],
+    pub rows: Range<usize>,
+    /// The line of the columns' first row.
+    pub first_line: u32,
+}
+
+impl<'a, C: Held> Columnar<'a, C> {
+    /// The same rows, in parts of about so many cells.
+    pub(super) fn split(&self, cells: usize) -> impl Iterator<Item = Self> + use<'a, C> {
+        let (columns, first_line, end) = (self.columns, self.first_line, self.rows.end);
+        let each = (cells / columns.len().max(1)).max(16);
+        let part =
+            move |start| Columnar { columns, rows: start..end.min(start + each), first_line };
+        self.rows.clone().step_by(each).map(part)
+    }
+
+    pub(super) fn read<R: RowReader>(&self, reader: &R) -> R::Part {
+        let mut part = reader.start();
+        self.split(SLAB_CELLS).for_each(|slab| reader.read_slab(&mut part, &slab));
+        part
+    }
+}
+
+impl<'a, C: Held> Slab<'a> for Columnar<'a, C> {
+    fn lines(&self) -> Range<u32> {
+        self.first_line + self.rows.start as u32..self.first_line + self.rows.end as u32
+    }
+
+    fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    #[inline(always)]
+    fn column(&self, column: usize) -> impl Fn(usize) -> Cell<'a> {
+        let (column, start) = (&self.columns[column], self.rows.start);
+        #[inline(always)]
+        move |row| column.cell(start + row)
+    }
+}
