@@ -1,5 +1,6 @@
 //! Holds a study's results until Python asks for them.
 
+use std::num::NonZeroUsize;
 use std::sync::OnceLock;
 
 use outsample::{EntityResult, Error, Output, Plan, Result, Sink, Summary, SweepTable};
@@ -8,7 +9,11 @@ use pyo3::prelude::*;
 
 use crate::columns::{Columns, Exported};
 use crate::errors::raise;
-use crate::threads::detached;
+use crate::frames::Tables;
+use crate::threads::{detached, plain_pool, watched};
+
+/// Every window's fit takes several times the room of all else, and few callers look at a panel's.
+const BULKY: [Output; 2] = [Output::Coefficients, Output::Fits];
 
 /// The sink that keeps every entity as the engine made it.
 pub(crate) struct Kept {
@@ -18,23 +23,36 @@ pub(crate) struct Kept {
     entities: Vec<EntityResult>,
 }
 
+/// What it takes to run a plan again, here.
+pub(crate) struct Rerun {
+    pub(crate) tables: Py<Tables>,
+    pub(crate) threads: Option<NonZeroUsize>,
+}
+
 impl Kept {
-    /// Does `task`, keeping the outputs of these names, or all, as far as `plan` has them.
+    fn new(outputs: Vec<Output>) -> Self {
+        Kept { outputs, plan: None, entities: Vec::new() }
+    }
+
+    /// Does `task`, for the outputs of these names, or all, as far as `plan` has them. Bulky ones
+    /// that were not named wait until they are asked for, where a `rerun` is quick.
     pub(crate) fn outcome(
         plan: &Plan,
-        names: Option<Vec<String>>,
+        (names, rerun): (Option<Vec<String>>, Option<Rerun>),
         task: impl FnOnce(&mut Kept) -> Result<Summary>,
     ) -> Result<Outcome> {
+        let rerun = rerun.filter(|_| names.is_none() && plan.is_panel() && !plan.has_learner());
         let mut outputs = match names {
             Some(names) => names.iter().map(|name| output(name)).collect::<Result<_>>()?,
             None => Output::ALL.to_vec(),
         };
         outputs.retain(|output| output.applies_to(plan));
-        let mut kept = Kept { outputs, plan: None, entities: Vec::new() };
+        let mut kept = Kept::new(outputs.clone());
+        kept.outputs.retain(|output| rerun.is_none() || !BULKY.contains(output));
         let summary = task(&mut kept)?;
-        let Kept { outputs, plan, entities } = kept;
+        let Kept { plan, entities, .. } = kept;
         let plan = plan.expect("a run that succeeds has called its sink");
-        Ok(Outcome { plan, summary, outputs, entities, report: OnceLock::new() })
+        Ok(Outcome { plan, summary, outputs, entities, rerun, report: OnceLock::new() })
     }
 }
 
@@ -67,6 +85,8 @@ pub(crate) struct Outcome {
     summary: Summary,
     outputs: Vec<Output>,
     entities: Vec<EntityResult>,
+    /// Present if the entities lack the bulky outputs.
+    rerun: Option<Rerun>,
     report: OnceLock<Option<Report>>,
 }
 
@@ -119,8 +139,19 @@ impl Outcome {
             return Ok(py.detach(|| Columns::of_rows(&table.columns, &table.rows())).export(py));
         }
         let output = output(name).map_err(raise)?;
+        let mut again = Kept::new(vec![output]);
+        let entities = match self.rerun.as_ref().filter(|_| BULKY.contains(&output)) {
+            Some(Rerun { tables, threads }) => {
+                let tables = &tables.get().0;
+                watched(py, &*plain_pool(py, *threads)?, None, |_, progress| {
+                    outsample::run(&self.plan, tables, &mut again, progress)
+                })?;
+                &again.entities
+            }
+            None => &self.entities,
+        };
         let columns = detached(py, || {
-            let pieces: Vec<_> = output.pieces(&self.plan, &self.entities).collect();
+            let pieces: Vec<_> = output.pieces(&self.plan, entities).collect();
             Columns::of_pieces(output.columns(), &pieces)
         })?;
         Ok(columns.export(py))

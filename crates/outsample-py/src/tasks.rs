@@ -9,9 +9,9 @@ use pyo3::prelude::*;
 use crate::estimator::Estimator;
 use crate::executor::Dispatcher;
 use crate::frames::Tables;
-use crate::results::{Kept, Outcome};
+use crate::results::{Kept, Outcome, Rerun};
 use crate::study::Document;
-use crate::threads::{new_pool, shared_pool, watched};
+use crate::threads::{new_pool, plain_pool, watched};
 
 /// An `outsample._tasks.Inputs`.
 #[derive(FromPyObject)]
@@ -35,6 +35,7 @@ struct Call<'a> {
     tables: &'a [Table],
     executor: Option<&'a dyn Executor>,
     progress: &'a Progress,
+    rerun: Option<Rerun>,
 }
 
 fn call<T: Send>(
@@ -44,8 +45,9 @@ fn call<T: Send>(
     work: impl FnOnce(Call<'_>) -> Result<T> + Send,
 ) -> PyResult<T> {
     // Threads that wait for Python would hold up whatever else Python starts meanwhile.
-    let is_plain = threads.is_none() && trainers.is_empty() && dispatch.is_none();
-    let pool = if is_plain { shared_pool(py) } else { new_pool(threads) }?;
+    let is_plain = trainers.is_empty() && dispatch.is_none();
+    let pool = if is_plain { plain_pool(py, threads) } else { new_pool(threads) }?;
+    let rerun = is_plain.then(|| Rerun { tables: tables.clone_ref(py), threads });
     let (mut study, tables) = (document.get().0.clone(), &tables.get().0);
     watched(py, &pool, watcher.as_ref(), |caller, progress| {
         for (kind, trainer) in trainers {
@@ -55,7 +57,7 @@ fn call<T: Send>(
         let dispatcher =
             dispatch.map(|it| Dispatcher { results: it.into(), caller: caller.clone() });
         let executor = dispatcher.as_ref().map(|it| it as &dyn Executor);
-        work(Call { study: &study, tables, executor, progress })
+        work(Call { study: &study, tables, executor, progress, rerun })
     })
 }
 
@@ -66,9 +68,9 @@ pub(crate) fn run(
     means: Means,
     outputs: Option<Vec<String>>,
 ) -> PyResult<Outcome> {
-    call(py, inputs, means, |Call { study, tables, executor, progress }| {
+    call(py, inputs, means, |Call { study, tables, executor, progress, rerun }| {
         let plan = &Plan::new(study, tables)?;
-        Kept::outcome(plan, outputs, |kept| {
+        Kept::outcome(plan, (outputs, rerun), |kept| {
             outsample::run_on(executor, plan, tables, kept, progress)
         })
     })
@@ -82,9 +84,9 @@ pub(crate) fn audit(
     outputs: Option<Vec<String>>,
     placebos: Option<usize>,
 ) -> PyResult<Outcome> {
-    call(py, inputs, means, |Call { study, tables, executor, progress }| {
+    call(py, inputs, means, |Call { study, tables, executor, progress, rerun }| {
         let plan = &Plan::new(study, tables)?;
-        Kept::outcome(plan, outputs, |kept| {
+        Kept::outcome(plan, (outputs, rerun), |kept| {
             outsample::audit_on(executor, plan, tables, placebos, kept, progress)
         })
     })
@@ -98,9 +100,9 @@ pub(crate) fn sweep(
     outputs: Option<Vec<String>>,
     placebos: Option<usize>,
 ) -> PyResult<Outcome> {
-    call(py, inputs, means, |Call { study, tables, executor, progress }| {
+    call(py, inputs, means, |Call { study, tables, executor, progress, rerun }| {
         let sweep = &Sweep::new(study, tables)?;
-        Kept::outcome(sweep.plan(), outputs, |kept| {
+        Kept::outcome(sweep.plan(), (outputs, rerun), |kept| {
             outsample::sweep_on(executor, sweep, tables, placebos, kept, progress)
         })
     })

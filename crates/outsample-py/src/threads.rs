@@ -23,8 +23,8 @@ pub(crate) fn new_pool(threads: Option<NonZeroUsize>) -> PyResult<Arc<ThreadPool
         .map_err(|fault| raise(Error::other(format!("cannot start threads: {fault}"))))
 }
 
-/// The pool for work that never waits for Python. The GIL keeps a fork from finding it locked.
-pub(crate) fn shared_pool(_: Python<'_>) -> PyResult<Arc<ThreadPool>> {
+/// The pool with a thread for each core. The GIL keeps a fork from finding it locked.
+fn shared_pool(_: Python<'_>) -> PyResult<Arc<ThreadPool>> {
     static SHARED: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
     let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
     match &*shared {
@@ -36,6 +36,14 @@ pub(crate) fn shared_pool(_: Python<'_>) -> PyResult<Arc<ThreadPool>> {
             Ok(pool)
         }
     }
+}
+
+/// A pool for work that never waits for Python.
+pub(crate) fn plain_pool(
+    py: Python<'_>,
+    threads: Option<NonZeroUsize>,
+) -> PyResult<Arc<ThreadPool>> {
+    if threads.is_none() { shared_pool(py) } else { new_pool(threads) }
 }
 
 /// Does work that is too brief to watch, without the GIL.

@@ -6,7 +6,7 @@ use super::Auditor;
 use super::bootstrap::{Resampled, resample};
 use super::placebo::{Draw, draw_placebos};
 use crate::jobs::{self, Executor, Work};
-use crate::model::{Baseline, Method};
+use crate::model::Baseline;
 use crate::plan::{Benchmark, Plan};
 use crate::progress::Share;
 use crate::score::{Scores, ToleranceHits, Ups, median};
@@ -41,9 +41,7 @@ impl Plan {
     }
 
     pub(super) fn default_draws(&self, method: LuckMethod) -> usize {
-        let has_learner =
-            self.models.iter().any(|model| matches!(model.method, Method::Learner(_)));
-        if has_learner && method == LuckMethod::Placebos { 99 } else { 999 }
+        if self.has_learner() && method == LuckMethod::Placebos { 99 } else { 999 }
     }
 }
 

@@ -203,6 +203,12 @@ impl Plan {
         self.rests_on(model, &|model| overlaps && !model.purge && model.recursion.is_none())
     }
 
+    /// Whether some model is a forest, a network or another [`Learner`](crate::Learner), whose fits
+    /// are slow.
+    pub fn has_learner(&self) -> bool {
+        self.models.iter().any(|model| matches!(model.method, Method::Learner(_)))
+    }
+
     /// Whether the timing rule vouches for all that a model's scores rest on.
     pub(crate) fn timing_is_verified(&self, model: usize) -> bool {
         !self.rests_on(model, &|model| matches!(model.method, Method::Column(_)))
