@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use crate::Result;
 use crate::formula::{Inputs, Program};
@@ -17,7 +18,7 @@ pub(super) struct Recurser<'a> {
     /// The target's values. Only those up to an origin are read for it.
     values: &'a [f64],
     /// The highest less the lowest value up to each row.
-    ranges: Vec<f64>,
+    ranges: OnceLock<Vec<f64>>,
     pub(super) steps: RangeInclusive<usize>,
 }
 
@@ -35,18 +36,16 @@ impl<'a> Recurser<'a> {
         steps: RangeInclusive<usize>,
     ) -> Option<Self> {
         let recursion = model.recursion.as_ref()?;
+        Some(Recurser { model, recursion, values, ranges: OnceLock::new(), steps })
+    }
+
+    fn range_at(&self, origin: usize) -> f64 {
         let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
         let widen = |&value: &f64| {
             (low, high) = (low.min(value), high.max(value));
             high - low
         };
-        Some(Recurser {
-            model,
-            recursion,
-            values,
-            ranges: values.iter().map(widen).collect(),
-            steps,
-        })
+        self.ranges.get_or_init(|| self.values.iter().map(widen).collect())[origin]
     }
 
     /// The forecasts from `origin` for every step from the first row ahead to the last. `shock` is
@@ -97,6 +96,6 @@ impl<'a> Recurser<'a> {
         let (start, [first, .., last]) = (self.values[origin], path) else { return false };
         let speeds_up = (last - path[path.len() - 2]).abs() > (first - start).abs();
         path.iter().any(|forecast| forecast.is_infinite())
-            || (speeds_up && (last - start).abs() > RUNAWAY * self.ranges[origin])
+            || (speeds_up && (last - start).abs() > RUNAWAY * self.range_at(origin))
     }
 }

@@ -54,6 +54,9 @@ impl Table {
 }
 
 pub(super) fn gaps(dates: &[Stamp], spelling: Spelling) -> Option<String> {
+    if spelling.frequency.period_days().is_some() && !spelling.frequency.skips_any(dates) {
+        return None;
+    }
     let is_gap = |pair: &&[Stamp]| match spelling.frequency {
         Frequency::Rows | Frequency::Irregular(_) => false,
         slow @ (Frequency::Weeks(_) | Frequency::Months(_)) => slow.skipped(pair[0], pair[1]) > 0,

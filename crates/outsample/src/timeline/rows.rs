@@ -62,8 +62,7 @@ impl<'a> Rows<'a> {
     /// Adds an empty row for each period that was skipped, and returns those rows.
     pub(super) fn fill_skipped(&mut self, frequency: Frequency) -> Vec<usize> {
         let mut empty = Vec::new();
-        let skips = |pair: &[Stamp]| frequency.skipped(pair[0], pair[1]) > 0;
-        if frequency.period_days().is_none() || !self.dates.windows(2).any(skips) {
+        if !frequency.skips_any(&self.dates) {
             return empty;
         }
         let (mut dates, mut sources) = (vec![self.dates[0]], vec![Some(0)]);
