@@ -58,6 +58,8 @@ pub struct Table {
     pub dates: Vec<Stamp>,
     /// What the dates are.
     pub dating: Dating,
+    /// Each row's minutes ahead of UTC. Empty if the file gave no offsets.
+    pub offsets: Vec<i16>,
     /// The columns of numbers.
     pub columns: Vec<Column>,
     /// The other columns.
@@ -93,6 +95,7 @@ impl Table {
             columns: columns.into_iter().map(column).collect(),
             dates,
             dating: Dating::Days,
+            offsets: Vec::new(),
             unreadable: Vec::new(),
             entities: Vec::new(),
             notes: Vec::new(),

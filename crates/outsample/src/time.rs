@@ -3,6 +3,7 @@
 use std::fmt;
 
 use jiff::civil::{Date, DateTime, Weekday};
+use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp, ToSpan};
 use serde::{Deserialize, Serialize};
@@ -122,6 +123,23 @@ impl fmt::Display for RowDate {
             Dating::Instants => self.0.datetime().fmt(f),
             Dating::Days | Dating::Periods(_) => self.0.date().fmt(f),
         }
+    }
+}
+
+/// A date or time that a study names.
+#[derive(Clone, Copy)]
+pub(crate) struct Cutoff {
+    pub(crate) written: Stamp,
+    /// Microseconds ahead of UTC, if it says.
+    pub(crate) offset: Option<i64>,
+}
+
+impl Cutoff {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let pieces = Pieces::parse(text).ok()?;
+        let written = pieces.date().to_datetime(pieces.time().unwrap_or_default()).into();
+        let offset = pieces.to_numeric_offset().map(|it| i64::from(it.seconds()) * 1_000_000);
+        Some(Cutoff { written, offset })
     }
 }
 

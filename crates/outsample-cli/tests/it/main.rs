@@ -18,3 +18,4 @@ mod report;
 mod results;
 mod run;
 mod support;
+mod zones;

@@ -53,7 +53,7 @@ fn laid_out(source: &impl Source, mut layout: Layout, options: &ReadOptions) -> 
             .at(&traits.name)
             .mend("check that it holds a table, with its columns apart"));
     }
-    let Dates { mut stamps, dating, order } = if layout.date.is_some() {
+    let mut dates = if layout.date.is_some() {
         let written = panel.as_ref().map_or(std::mem::take(&mut rows.dates), Panel::dates);
         let line = |at| panel.as_ref().map_or_else(|| rows.lines.of(at), |p| p.line_of_date(at));
         let context = Context {
@@ -69,9 +69,10 @@ fn laid_out(source: &impl Source, mut layout: Layout, options: &ReadOptions) -> 
         }
         let count = panel.as_ref().map_or(rows.lines.len(), Panel::most_rows);
         let stamps = (1..=count as i64).map(Stamp::from_days).collect();
-        Dates { stamps, dating: Dating::RowNumbers, order: None }
+        Dates { stamps, dating: Dating::RowNumbers, offsets: Vec::new(), order: None }
     };
-    let key = |row| panel.as_ref().map_or_else(|| (0, stamps[row]), |p| p.key(row, &stamps));
+    let Dates { ref stamps, dating, order, .. } = dates;
+    let key = |row| panel.as_ref().map_or_else(|| (0, stamps[row]), |p| p.key(row, stamps));
     let dropped = sort_out_remarks(&mut rows, &key, &columns, dating, traits, &mut notes);
 
     let evidence = Evidence::new(&rows.witnesses, &layout, options.decimal, traits);
@@ -80,12 +81,12 @@ fn laid_out(source: &impl Source, mut layout: Layout, options: &ReadOptions) -> 
     let mut entities = Vec::new();
     match panel {
         Some(panel) => {
-            entities = panel.arrange(&mut stamps, &mut columns, &dropped, &mut repeats)?
+            entities = panel.arrange(&mut dates, &mut columns, &dropped, &mut repeats)?
         }
         None => {
             let advice = |lines: &[u32]| panel::advice(source, &layout, lines);
             notes.extend(order::arrange(
-                &mut stamps,
+                &mut dates,
                 &mut columns,
                 &dropped,
                 &mut repeats,
@@ -108,7 +109,8 @@ fn laid_out(source: &impl Source, mut layout: Layout, options: &ReadOptions) -> 
         ..options.clone()
     };
     let (name, hash) = (traits.name.clone(), Some(hash));
-    Ok(Table { name, dates: stamps, dating, columns, unreadable, entities, notes, resolved, hash })
+    let Dates { stamps: dates, offsets, .. } = dates;
+    Ok(Table { name, dates, dating, offsets, columns, unreadable, entities, notes, resolved, hash })
 }
 
 fn given_order(options: &ReadOptions, traits: &Traits) -> Result<Option<Order>> {

@@ -5,6 +5,7 @@ use outsample::{Dating, Error, Period, Result, Stamp};
 
 use super::cells::counted;
 use super::date::{Form, SECOND, Spelt, Written, compact_day, compact_time};
+use super::order::picked;
 
 /// The serial numbers of 1970-01-01 and 1904-01-01.
 pub(super) const DAYS_TO_1970: f64 = 25_569.0;
@@ -156,8 +157,20 @@ pub(super) fn are_same(one: Written, other: Written, counts_from_1904: bool) -> 
 pub(super) struct Dates {
     pub stamps: Vec<Stamp>,
     pub dating: Dating,
+    /// Minutes ahead of UTC: one for each stamp, or none.
+    pub offsets: Vec<i16>,
     /// The order of day and month, where it had to be chosen.
     pub order: Option<Order>,
+}
+
+impl Dates {
+    /// Replaces the dates with those at the places that `chosen` stands for.
+    pub(super) fn pick<T: Sync>(&mut self, chosen: &[T], place: impl Fn(&T) -> usize + Sync) {
+        self.stamps = picked(&self.stamps, chosen, &place);
+        if !self.offsets.is_empty() {
+            self.offsets = picked(&self.offsets, chosen, &place);
+        }
+    }
 }
 
 /// What a column's dates are read with.
@@ -230,7 +243,9 @@ pub(super) fn settle(
         Some(period) => Dating::Periods(period),
         None => settle_times(&mut stamps, &dates, context, notes)?,
     };
-    Ok(Dates { stamps, dating, order })
+    let has_offsets = dates.iter().any(|date| date.has_offset);
+    let offsets = if has_offsets { dates.iter().map(|it| it.offset).collect() } else { Vec::new() };
+    Ok(Dates { stamps, dating, offsets, order })
 }
 
 fn spell_numbers(

@@ -175,6 +175,7 @@ fn merge(mut members: Vec<Member>, name: &str, options: &ReadOptions) -> Result<
         name: name.into(),
         dates: Vec::with_capacity(rows),
         dating,
+        offsets: Vec::new(),
         columns: Vec::new(),
         unreadable: unreadable.into_values().cloned().collect(),
         entities: Vec::new(),
@@ -191,6 +192,10 @@ fn merge(mut members: Vec<Member>, name: &str, options: &ReadOptions) -> Result<
         let (start, mut group) = (panel.dates.len(), None);
         if let Some(mut table) = table {
             panel.dates.append(&mut table.dates);
+            if !table.offsets.is_empty() {
+                panel.offsets.resize(start, 0);
+                panel.offsets.append(&mut table.offsets);
+            }
             group = table.entities.pop().and_then(|only| only.group);
             for mut column in table.columns {
                 if let Some(index) = found.get_index_of(&column.name) {
@@ -202,6 +207,9 @@ fn merge(mut members: Vec<Member>, name: &str, options: &ReadOptions) -> Result<
         panel.columns.iter_mut().for_each(|column| column.values.resize(end, f64::NAN));
         panel.entities.push(EntityRows { name, group, rows: start..end });
     }
+    if !panel.offsets.is_empty() {
+        panel.offsets.resize(panel.dates.len(), 0);
+    }
     Ok(panel)
 }
 
@@ -211,9 +219,10 @@ fn common_dating<'a>(mut tables: impl Iterator<Item = &'a Table>, name: &str) ->
             .at(name)
             .mend("export or download them again"));
     };
-    match tables.find(|table| table.dating != first.dating) {
+    let kind = |it: &Table| (it.dating, it.dating == Dating::Instants && it.offsets.is_empty());
+    match tables.find(|table| kind(table) != kind(first)) {
         Some(other) => Err(Error::input(format!(
-            "its dates are of another kind than those of {}: days, times or periods",
+            "its dates are of another kind than those of {}: days, periods, or times with or without a zone",
             first.name
         ))
         .at(&other.name)

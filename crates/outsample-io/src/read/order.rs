@@ -1,9 +1,10 @@
 //! Rows put oldest first, one for each date.
 
-use outsample::{Column, Error, Repeated, Result, Stamp};
+use outsample::{Column, Error, Repeated, Result};
 use rayon::prelude::*;
 
 use super::cells::Traits;
+use super::dating::Dates;
 use super::lines::Lines;
 use super::undated::left_out;
 
@@ -64,12 +65,13 @@ impl<'a> Repeats<'a> {
 /// Sorts the rows, without those in `dropped`, and merges those that share a date and agree. Where
 /// many share dates and some disagree, `advice` may find a better mend from the lines of one date.
 pub(super) fn arrange(
-    stamps: &mut Vec<Stamp>,
+    all: &mut Dates,
     columns: &mut [Column],
     dropped: &[usize],
     repeats: &mut Repeats,
     advice: &dyn Fn(&[u32]) -> Option<String>,
 ) -> Result<Option<String>> {
+    let stamps = &all.stamps;
     if dropped.is_empty() && stamps.is_sorted_by(|a, b| a < b) {
         return Ok(None);
     }
@@ -99,7 +101,7 @@ pub(super) fn arrange(
             }
         })?);
     }
-    *stamps = chosen.iter().map(stamp).collect();
+    all.pick(&chosen, |row| *row as usize);
     pick_rows(columns, &chosen, |row| *row as usize);
     Ok(note)
 }
@@ -111,7 +113,14 @@ pub(super) fn pick_rows<T: Sync>(
     row: impl Fn(&T) -> usize + Sync,
 ) {
     columns.par_iter_mut().with_min_len(TASK / chosen.len().max(1) + 1).for_each(|column| {
-        let values = chosen.par_iter().with_min_len(TASK).map(|one| column.values[row(one)]);
-        column.values = values.collect();
+        column.values = picked(&column.values, chosen, &row);
     });
+}
+
+pub(super) fn picked<V: Copy + Send + Sync, T: Sync>(
+    values: &[V],
+    chosen: &[T],
+    place: impl Fn(&T) -> usize + Sync,
+) -> Vec<V> {
+    chosen.par_iter().with_min_len(TASK).map(|one| values[place(one)]).collect()
 }

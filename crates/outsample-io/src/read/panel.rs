@@ -12,10 +12,11 @@ use rayon::prelude::*;
 
 use super::cells::{Cell, Row, RowReader, Source, Traits, excerpt};
 use super::date::Written;
+use super::dating::Dates;
 use super::gather::{Rows, room_for};
 use super::labels::Labels;
 use super::layout::Layout;
-use super::order::{Repeats, TASK, pick_rows};
+use super::order::{Repeats, pick_rows, picked};
 
 #[derive(Default)]
 struct Member {
@@ -121,20 +122,20 @@ impl Panel {
     }
 
     /// Sorts the rows by entity and date, without those in `dropped`, and merges those that share
-    /// both. `stamps` then holds one stamp for each row.
+    /// both. `dates` then holds one date for each row.
     pub(super) fn arrange(
         self,
-        stamps: &mut Vec<Stamp>,
+        dates: &mut Dates,
         columns: &mut [Column],
         dropped: &[usize],
         repeats: &mut Repeats,
     ) -> Result<Vec<EntityRows>> {
         let Panel { entities, groups, entity_of, date_of, .. } = self;
-        let mut calendar = stamps.clone();
+        let mut calendar = dates.stamps.clone();
         calendar.sort_unstable();
         calendar.dedup();
         let rank = |stamp| calendar.partition_point(|other| other < stamp) as u64;
-        let ranks: Vec<u64> = stamps.iter().map(rank).collect();
+        let ranks: Vec<u64> = dates.stamps.iter().map(rank).collect();
         let entity_rows = |name: Box<str>, member: Member, rows| EntityRows {
             name: name.into(),
             group: member.group.map(|(group, _)| groups[group as usize].to_string()),
@@ -145,8 +146,7 @@ impl Panel {
         let places = places.map(|(&entity, &date)| u64::from(entity) << 32 | ranks[date as usize]);
         if dropped.is_empty() && entities.keys().is_sorted() && places.is_sorted_by(|a, b| a < b) {
             drop(entity_of);
-            *stamps =
-                date_of.par_iter().with_min_len(TASK).map(|&at| stamps[at as usize]).collect();
+            dates.pick(&date_of, |&at| at as usize);
             let mut end = 0;
             let in_turn = |(name, member): (_, Member)| {
                 let rows = end..end + member.rows as usize;
@@ -156,6 +156,8 @@ impl Panel {
             return Ok(entities.into_iter().map(in_turn).collect());
         }
 
+        let has_offsets = !dates.offsets.is_empty();
+        let offsets = has_offsets.then(|| picked(&dates.offsets, &date_of, |&at| at as usize));
         let mut members: Vec<_> = entities.into_iter().zip(0_u32..).collect();
         dropped.iter().for_each(|&row| members[entity_of[row] as usize].0.1.rows -= 1);
         members.par_sort_unstable_by(|a, b| a.0.0.cmp(&b.0.0));
@@ -209,7 +211,9 @@ impl Panel {
         {
             pick_rows(columns, &keys, |key| *key as u32 as usize);
         }
-        *stamps = keys.into_iter().map(stamp).collect();
+        dates.offsets =
+            offsets.map_or(Vec::new(), |all| picked(&all, &keys, |key| *key as u32 as usize));
+        dates.stamps = keys.into_iter().map(stamp).collect();
         Ok(entities)
     }
 }

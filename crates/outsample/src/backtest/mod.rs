@@ -180,7 +180,7 @@ impl Backtest<'_> {
         };
         let kept = match tail {
             Tail::Last(rows) => clock.len().saturating_sub(rows),
-            Tail::From(date) => clock.rows_before(date),
+            Tail::From(date) => clock.rows_before(self.frame.zone.place(date)),
         };
         match kept {
             1.. if kept < clock.len() => Ok(Some(kept - 1)),
@@ -193,9 +193,12 @@ impl Backtest<'_> {
         match self.sample {
             Sample::All => Origins::From(0),
             Sample::Test(Tail::Last(origins)) => Origins::From(known.nth(origins - 1).unwrap_or(0)),
-            Sample::Test(Tail::From(date)) => {
-                Origins::From(self.frame.clock.rows_before(date).saturating_sub(step.horizon))
-            }
+            Sample::Test(Tail::From(date)) => Origins::From(
+                self.frame
+                    .clock
+                    .rows_before(self.frame.zone.place(date))
+                    .saturating_sub(step.horizon),
+            ),
             Sample::Holdout(_) => Origins::Holdout(
                 self.holdout_origin().ok().flatten().expect("checked at the start"),
             ),

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use crate::study::Section;
-use crate::timeline::RESAMPLING;
+use crate::time::Cutoff;
+use crate::timeline::{RESAMPLING, Zone};
 use crate::{Period, Result, Stamp};
 
 #[derive(Clone)]
 pub(crate) struct Calendar {
-    from: Option<Stamp>,
-    to: Option<Stamp>,
+    from: Option<Cutoff>,
+    to: Option<Cutoff>,
     pub(crate) resample: Option<Period>,
 }
 
@@ -17,10 +18,12 @@ impl Calendar {
     pub(super) fn read(section: &Section<'_>) -> Result<Self> {
         let from = section.optional("from", |from| from.date())?;
         let to = section.optional("to", |to| {
-            let date = to.date()?;
-            let last = if date.is_midnight() { date.day_end() } else { date };
-            match from {
-                Some(from) if from > last => {
+            let mut last = to.date()?;
+            if last.written.is_midnight() {
+                last.written = last.written.day_end();
+            }
+            match from.map(|from| from.written) {
+                Some(from) if from > last.written => {
                     Err(to.error(format!("`to` lies before `from`, {from}")).mend("swap them"))
                 }
                 _ => Ok(last),
@@ -35,8 +38,9 @@ impl Calendar {
     }
 
     /// The rows from `from` to `to`.
-    pub(crate) fn rows(&self, dates: &[Stamp]) -> Range<usize> {
-        let start = self.from.map_or(0, |from| dates.partition_point(|&date| date < from));
-        start..self.to.map_or(dates.len(), |to| dates.partition_point(|&date| date <= to))
+    pub(crate) fn rows(&self, dates: &[Stamp], zone: Zone<'_>) -> Range<usize> {
+        let [from, to] = [self.from, self.to].map(|it| it.map(|cutoff| zone.place(cutoff)));
+        let start = from.map_or(0, |from| dates.partition_point(|&date| date < from));
+        start..to.map_or(dates.len(), |to| dates.partition_point(|&date| date <= to)).max(start)
     }
 }

@@ -7,13 +7,14 @@ use crate::formula::Target;
 use crate::model::{BASELINES, Baseline, Method};
 use crate::score::Coverage;
 use crate::study::{Section, Setting};
-use crate::{Result, Stamp, TargetKind};
+use crate::time::Cutoff;
+use crate::{Result, TargetKind};
 
 /// The last rows of a clock.
 #[derive(Clone, Copy)]
 pub(crate) enum Tail {
     Last(usize),
-    From(Stamp),
+    From(Cutoff),
 }
 
 /// Which origins a study forecasts from.

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::ops::RangeBounds;
 
-use jiff::civil::DateTime;
 use toml::{Table, Value};
 
 use super::locate::{KeyPath, Part, locate};
 use super::{Key, Study, TOP, section_keys};
 use crate::error::{closest, listing};
+use crate::time::Cutoff;
 use crate::words::grouped;
-use crate::{Error, Result, Stamp};
+use crate::{Error, Result};
 
 /// Larger counts would overflow the sums of lags and windows, and no table has that many rows.
 const MAX_COUNT: usize = 1_000_000_000;
@@ -116,14 +116,12 @@ impl<'a> Setting<'a> {
         }
     }
 
-    pub(crate) fn date(&self) -> Result<Stamp> {
+    pub(crate) fn date(&self) -> Result<Cutoff> {
         let text = match &*self.value {
             Value::Datetime(date) => date.to_string(),
             value => value.as_str().unwrap_or_default().into(),
         };
-        let date: DateTime =
-            text.parse().map_err(|_| self.expected("a date such as 2020-12-31"))?;
-        Ok(date.into())
+        Cutoff::parse(&text).ok_or_else(|| self.expected("a date such as 2020-12-31"))
     }
 
     /// What the word written here stands for. Letter case is forgiven.

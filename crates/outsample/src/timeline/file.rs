@@ -6,7 +6,7 @@ use super::delay::Delay;
 use super::entities::Part;
 use super::rows::Rows;
 use super::spelling::{Anchor, Spelling};
-use super::{Frequency, observe};
+use super::{Frequency, Zone, observe};
 use crate::formula::Inputs;
 use crate::plan::{Dated, FilePlan, Input, Plan, Reading};
 use crate::{Dating, Error, Result, Stamp, Table, random};
@@ -33,7 +33,7 @@ impl<'a> FileRows<'a> {
         alike: Option<&FileRows<'_>>,
     ) -> Self {
         let table = &tables[file];
-        let within = plan.calendar.rows(&table.dates[rows.clone()]);
+        let within = plan.calendar.rows(&table.dates[rows.clone()], Zone::of(table, rows.clone()));
         let rows = rows.start + within.start..rows.start + within.end;
         let dates = &table.dates[rows.clone()];
         FileRows {
@@ -45,6 +45,10 @@ impl<'a> FileRows<'a> {
                 .map_or_else(|| Spelling::of(dates, table.dating), |other| other.spelling),
             stream: (plan.seed, entity, file),
         }
+    }
+
+    pub(super) fn zone(&self) -> Zone<'a> {
+        Zone::of(self.table, self.part.rows.clone())
     }
 
     pub(super) fn delay(&self) -> Delay {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::file::FileRows;
 use super::rows::gather;
 use super::spelling::{Anchor, is_last_weekday};
-use super::{Clock, Frequency};
+use super::{Clock, Frequency, Zone};
 use crate::plan::Input;
 use crate::{Dating, Error, Result, Stamp, count};
 
@@ -23,12 +23,19 @@ pub(super) struct Feed<'a> {
 pub(super) struct Join<'a> {
     feed: &'a Feed<'a>,
     clock: &'a Clock<'a>,
+    /// The feed's and the clock's.
+    zones: [Zone<'a>; 2],
+    /// Whether the feed's times, or the clock's, are in UTC and meet the other's days.
+    meets_days: [bool; 2],
     /// For each clock row, its instant and how many of the feed's rows were known by then.
     seen: Vec<(Stamp, usize)>,
 }
 
 impl<'a> Join<'a> {
-    pub(super) fn new(feed: &'a Feed<'a>, clock: &'a Clock<'a>) -> Result<Self> {
+    pub(super) fn new(
+        feed: &'a Feed<'a>,
+        (clock, zone): (&'a Clock<'a>, Zone<'a>),
+    ) -> Result<Self> {
         let file = &feed.file;
         let stop =
             |cause: &str, mend: &str| Err(Error::study(cause).at(&file.table.name).mend(mend));
@@ -45,7 +52,26 @@ impl<'a> Join<'a> {
                  are stamped when they close",
             );
         }
-        let mut join = Join { feed, clock, seen: Vec::with_capacity(clock.len()) };
+        let zones = [file.zone(), zone];
+        let has_times = [file.spelling.dating, clock.dating()].map(|it| it == Dating::Instants);
+        let in_utc = [0, 1].map(|side| has_times[side] && zones[side].is_moved());
+        if has_times == [true; 2]
+            && in_utc[0] != in_utc[1]
+            && file.settings.known_after.is_none()
+            && !file.dates.is_empty()
+        {
+            return stop(
+                match in_utc[0] {
+                    true => "these times have a time zone, and the target's have none",
+                    false => "the target's times have a time zone, and these have none",
+                },
+                "give both their UTC offsets; or, if the times with none are in UTC, add known_after = \
+                 \"0d\" in this file's [[data]]",
+            );
+        }
+        let meets_days = [0, 1].map(|side| in_utc[side] && !has_times[1 - side]);
+        let mut join =
+            Join { feed, clock, zones, meets_days, seen: Vec::with_capacity(clock.len()) };
         let (mut known, dates) = (0, &file.dates);
         for row in 0..clock.len() {
             let instant = join.instant(row);
@@ -66,6 +92,7 @@ impl<'a> Join<'a> {
     #[inline(always)]
     fn instant(&self, row: usize) -> Stamp {
         let (date, spelling) = (self.clock.dates[row], self.clock.spelling);
+        let date = if self.meets_days[1] { self.wall_times(date, 1)[0] } else { date };
         let lines_up = spelling.anchor == Anchor::MonthEnd
             && (self.feed.file.spelling.anchor == Anchor::MonthEnd || is_last_weekday(date));
         self.clock.delay.add_to(spelling.instant(if lines_up {
@@ -78,8 +105,19 @@ impl<'a> Join<'a> {
     #[inline(always)]
     fn known(&self, date: Stamp) -> Stamp {
         let (file, monthly) = (&self.feed.file, self.clock.spelling.anchor == Anchor::MonthEnd);
+        let date = if self.meets_days[0] { self.wall_times(date, 0)[1] } else { date };
         let date = if monthly { file.spelling.at_month_end(date) } else { date };
         file.delay().add_to(file.spelling.instant(date))
+    }
+
+    /// What the two files' clocks read at one side's `instant`, the earlier first. Days with no zone
+    /// are taken as UTC's. A feed counts by the later and a clock by the earlier, so nothing is seen
+    /// that is of a later day in either zone.
+    fn wall_times(&self, instant: Stamp, side: usize) -> [Stamp; 2] {
+        // Yesterday's offset, since today's row may be yet to come.
+        let other = self.zones[1 - side].offset_at(instant.plus_days(-1));
+        let own = self.zones[side].offset_at(instant);
+        [own.min(other), own.max(other)].map(|offset| instant.plus_micros(offset))
     }
 
     /// When a value goes stale: when its file's next row is due.

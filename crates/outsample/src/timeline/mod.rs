@@ -9,6 +9,7 @@ mod join;
 mod observe;
 mod rows;
 mod spelling;
+mod zone;
 
 use std::borrow::Cow;
 
@@ -21,6 +22,7 @@ pub(crate) use frequency::RESAMPLING;
 use join::{Feed, Join};
 use rows::Rows;
 use spelling::Spelling;
+pub(crate) use zone::Zone;
 
 use crate::formula::{Accumulation, spell_name};
 use crate::plan::{Input, Layout, Plan};
@@ -31,6 +33,8 @@ pub(crate) struct Frame<'a> {
     pub(crate) entity: &'a str,
     pub(crate) group: Option<&'a str>,
     pub(crate) clock: Clock<'a>,
+    /// That of an intraday clock.
+    pub(crate) zone: Zone<'a>,
     /// One for each of the plan's inputs.
     pub(crate) columns: Vec<Cow<'a, [f64]>>,
     /// The rows that stand in for skipped periods. No forecast is made at them.
@@ -164,7 +168,7 @@ impl<'a> Timeline<'a> {
         };
         let mut clock = Clock { dates: rows.dates.clone(), spelling, delay: file.delay() };
         for feed in self.shared.iter().chain(&feeds) {
-            let join = Join::new(feed, &clock)?;
+            let join = Join::new(feed, (&clock, file.zone()))?;
             for (at, values) in &feed.inputs {
                 let input = &plan.inputs[*at];
                 let (sources, in_target) = (join.sources(values), plan.target_inputs.contains(at));
@@ -200,7 +204,8 @@ impl<'a> Timeline<'a> {
             notes
                 .push(format!("{name}: Re-dated each row {delay} later, to when it became known."));
         }
-        Ok(Frame { entity: name, group, clock, columns: rows.columns, empty_rows, notes })
+        let zone = if clock.dating() == Dating::Instants { file.zone() } else { Zone::default() };
+        Ok(Frame { entity: name, group, clock, zone, columns: rows.columns, empty_rows, notes })
     }
 
     fn resample(
@@ -229,6 +234,10 @@ impl<'a> Timeline<'a> {
                         spell_name(name)
                     )));
             }
+        }
+        let zone = file.zone();
+        if zone.is_moved() {
+            rows.dates = rows.dates.iter().map(|&date| zone.local(date)).collect();
         }
         let has_target = |row: &usize| targets.iter().all(|&at| !rows.columns[at][*row].is_nan());
         let last_row = (0..rows.dates.len()).rfind(has_target).ok_or_else(|| self.no_rows())?;
