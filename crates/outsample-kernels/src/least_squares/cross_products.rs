@@ -287,13 +287,16 @@ impl<'a> CrossProducts<'a> {
             let rows = &stage.rows[step * width..][..width];
             let later;
             (later, rest) = rest.split_at_mut(self.sum_len);
-            let mut entry = 0;
+            // A copy stays in registers, and with few columns it is all that there is.
+            let (first, mut entry) = (rows[0], 0);
             for column in 0..order {
                 let mut left = [Lanes::ZERO; LANES];
                 for row in 0..LANES {
                     left[row] = Lanes::splat(rows[column / LANES][row].0[column % LANES]);
                 }
-                for right in &rows[..column / LANES + 1] {
+                later[entry] = simd.add(earlier[entry], simd.dot(&left, &first));
+                entry += 1;
+                for right in &rows[1..column / LANES + 1] {
                     later[entry] = simd.add(earlier[entry], simd.dot(&left, right));
                     entry += 1;
                 }

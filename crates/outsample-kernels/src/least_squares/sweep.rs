@@ -125,9 +125,10 @@ impl SweepSolver {
         }
         let most = Lanes::splat(MOST_MAGNIFICATION);
         trusted = simd.if_less(inflation, most, trusted, Lanes::ZERO);
-        let allowed = simd.div(Lanes::splat(MOST_JOINT_MAGNIFICATION), inflation);
-        let allowed = simd.mul(simd.if_less(allowed, most, allowed, most), self.residual_squares());
-        trusted = simd.if_less(cancelled, allowed, trusted, Lanes::ZERO);
+        let residual = self.residual_squares();
+        trusted = simd.if_less(cancelled, simd.mul(most, residual), trusted, Lanes::ZERO);
+        let jointly = simd.mul(Lanes::splat(MOST_JOINT_MAGNIFICATION), residual);
+        trusted = simd.if_less(simd.mul(cancelled, inflation), jointly, trusted, Lanes::ZERO);
         let freedom = self.fits.degrees_of_freedom;
         self.fits.trusted = simd.if_less(Lanes::ZERO, freedom, trusted, Lanes::ZERO);
     }
