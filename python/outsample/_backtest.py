@@ -1,20 +1,22 @@
 """A study in one call."""
 
-import dataclasses
+from __future__ import annotations
+
 import datetime
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor
 from typing import Any
 
+import outsample
+
 from . import _native
-from ._models import Baseline, Estimator, Model, Regressor, Trained
 from ._progress import Watcher
 from ._result import Result
 from ._study import Study, listed
+from ._tasks import Regressor
 
 _DOTTED = {key: f"{section}.{key}".lstrip(".") for section, key in _native.study_keys()}
 _DOTTED["from_"] = _DOTTED["from"]
-_BASELINES = [baseline.kind for baseline in Baseline.__subclasses__()]
+_BASELINES = ("mean", "naive", "drift", "seasonal-naive")
 
 
 def backtest(
@@ -22,13 +24,17 @@ def backtest(
     target: str,
     features: Sequence[str] | None = None,
     *,
-    model: Model | Regressor | str | Sequence[Model | Regressor | str] | None = None,
+    model: outsample.Model
+    | Regressor
+    | str
+    | Sequence[outsample.Model | Regressor | str]
+    | None = None,
     window: int | str | None = None,
     test: int | datetime.date | str | None = None,
     series: Mapping[str, str] | None = None,
     parameters: Mapping[str, float | str] | None = None,
     outputs: Sequence[str] | None = None,
-    executor: Executor | None = None,
+    executor: outsample.Executor | None = None,
     threads: int | None = None,
     progress: bool | Watcher | None = None,
     **keys: Any,
@@ -54,6 +60,10 @@ def backtest(
 def _with_features(model: Any, features: Sequence[str] | None) -> Any:
     if model is None or isinstance(model, str):
         return {"kind": model, "features": None if model in _BASELINES else features}
+    import dataclasses
+
+    from ._models import Estimator, Model, Trained
+
     if not isinstance(model, Model):
         return Estimator(model, features)
     if isinstance(model, Trained | Estimator) and model.features is None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import StudyError
-from ._models import Regressor
+from ._tasks import Regressor
 
 Floats = NDArray[np.float64]
 

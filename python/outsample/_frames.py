@@ -19,8 +19,9 @@ def take_apart(frame: Any) -> Frame:
     return _narwhals.take_apart(frame)
 
 
-def put_together(columns: Sequence[Column], flavour: Flavour) -> Any:
-    """A frame of results."""
+def put_together(columns: Sequence[Column], flavour: Flavour | None) -> Any:
+    """A frame of results. With no frame to be like, it is pandas'."""
+    flavour = flavour or Flavour()
     if flavour.library == "pandas":
         from . import _pandas
 

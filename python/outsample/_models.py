@@ -2,17 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Literal, Protocol
+from typing import ClassVar, Literal
 
 from ._sections import Section
-
-
-class Regressor(Protocol):
-    """Anything with scikit-learn's `fit` and `predict`."""
-
-    def fit(self, features: Any, target: Any, /) -> Any: ...
-
-    def predict(self, features: Any, /) -> Any: ...
+from ._tasks import Regressor
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

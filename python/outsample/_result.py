@@ -1,21 +1,17 @@
 """What a study gives. Frames are built when they are first asked for."""
 
-import html
 import json
 import os
-from collections.abc import Iterator, Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-
-from . import _frames, _native
-from ._columns import Column, Flavour
+from . import _native
 from ._errors import StudyError
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+    from ._columns import Flavour
 
 T = TypeVar("T")
 
@@ -62,13 +58,13 @@ class Report:
         frame = (
             'sandbox="allow-scripts allow-downloads" style="width: 100%; height: 80vh; border: 0"'
         )
-        return f'<iframe {frame} srcdoc="{html.escape(self._page)}"></iframe>'
+        return f'<iframe {frame} srcdoc="{_escaped(self._page)}"></iframe>'
 
 
 class Result:
     """The results of a study. Its frames are of the kind that went in, and pandas for files."""
 
-    def __init__(self, outcome: _native.Outcome | _Copy, flavour: Flavour) -> None:
+    def __init__(self, outcome: _native.Outcome | _Copy, flavour: "Flavour | None") -> None:
         self._outcome = outcome
         self._flavour = flavour
         self._frames: dict[str, Any] = {}
@@ -94,11 +90,9 @@ class Result:
     @cached_property
     def scores(self) -> Any:
         """A row for each model, and a column for each of its single values in the summary."""
-        models = [dict(_single_values(model)) for model in self.summary["models"]]
-        names = dict.fromkeys(["name", "r2_oos", *(name for model in models for name in model)])
-        columns = [_column(name, [model.get(name) for model in models]) for name in names]
-        columns[0] = columns[0]._replace(levels=["model"])
-        return _frames.put_together(columns, self._flavour)
+        from . import _frames, _scores
+
+        return _frames.put_together(_scores.columns(self.summary["models"]), self._flavour)
 
     @property
     def tables(self) -> list[str]:
@@ -107,6 +101,9 @@ class Result:
 
     def table(self, name: str) -> Any:
         """A table, with the columns of the file of that name that the command line writes."""
+        from ._columns import Column
+        from ._frames import put_together
+
         if name not in self._frames:
             if name not in self.tables:
                 raise StudyError(
@@ -115,7 +112,7 @@ class Result:
                     "a panel or a sweep, or were left out of `outputs`"
                 )
             columns = [Column(*column) for column in self._outcome.table(name)]
-            self._frames[name] = _frames.put_together(columns, self._flavour)
+            self._frames[name] = put_together(columns, self._flavour)
         return self._frames[name]
 
     @property
@@ -158,7 +155,8 @@ class Result:
         page = _drawn(self._outcome.html())
         if path is None:
             return page
-        Path(path).expanduser().write_bytes(page.encode())
+        with open(os.path.expanduser(path), "wb") as file:
+            file.write(page.encode())
         return None
 
     @property
@@ -189,7 +187,7 @@ class Result:
         return "\n".join([self._outcome.text().rstrip(), *(f"note: {it}" for it in self.notes)])
 
     def _repr_html_(self) -> str:
-        return f'<pre style="line-height: 1.3">{html.escape(repr(self))}</pre>'
+        return f'<pre style="line-height: 1.3">{_escaped(repr(self))}</pre>'
 
 
 def _drawn(part: T | None) -> T:
@@ -198,18 +196,7 @@ def _drawn(part: T | None) -> T:
     return part
 
 
-def _single_values(fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in fields.items():
-        if isinstance(value, dict):
-            yield from _single_values(value, f"{prefix}{name}.")
-        elif not isinstance(value, list):
-            yield prefix + name, value
+def _escaped(text: str) -> str:
+    import html
 
-
-def _column(name: str, values: list[Any]) -> Column:
-    if any(isinstance(value, str) for value in values):
-        places = [-1 if value is None else at for at, value in enumerate(values)]
-        return Column([name], "texts", np.array(places), [value or "" for value in values])
-    if all(isinstance(value, int) for value in values):
-        return Column([name], "integers", np.array(values))
-    return Column([name], "numbers", np.array(values, np.float64))
+    return html.escape(text)

@@ -1,24 +1,24 @@
 """A study: the document that the engine checks, and the frames and estimators that it names."""
 
-import copy
-import os
-import tomllib
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Executor
-from contextlib import ExitStack, closing
-from pathlib import Path
-from typing import Any, Self, TypedDict, Unpack
+from __future__ import annotations
 
-from . import _frames, _native
-from ._columns import Flavour
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
+
+import outsample
+
+from . import _native, _sources
 from ._errors import StudyError
-from ._estimators import Trainer
-from ._models import Estimator, Model, Regressor
 from ._progress import Watcher, watching
 from ._result import Result
-from ._sections import Backtest, Calendar, Data, Score, Strategy, Sweep
-from ._tasks import Inputs, Means
+from ._tasks import Inputs, Means, Regressor
 from ._values import plain, settings, whole_number
+
+if TYPE_CHECKING:
+    from ._columns import Frame
+    from ._estimators import Trainer
 
 
 class Options(TypedDict, total=False):
@@ -26,7 +26,7 @@ class Options(TypedDict, total=False):
 
     outputs: Sequence[str] | None
     """The tables to keep, such as `["forecasts"]`; by default, all."""
-    executor: Executor | None
+    executor: outsample.Executor | None
     """Where to share out entities, placebos or cells, such as Dask's `client.get_executor()`."""
     threads: int | None
     """By default one for each core, and one for each of an executor's jobs."""
@@ -45,29 +45,26 @@ class Study:
         self,
         data: Any,
         target: str,
-        models: Model | Sequence[Model],
+        models: outsample.Model | Sequence[outsample.Model],
         *,
-        backtest: Backtest | None = None,
-        calendar: Calendar | None = None,
-        score: Score | None = None,
-        strategy: Strategy | None = None,
-        sweep: Sweep | None = None,
+        backtest: outsample.Backtest | None = None,
+        calendar: outsample.Calendar | None = None,
+        score: outsample.Score | None = None,
+        strategy: outsample.Strategy | None = None,
+        sweep: outsample.Sweep | None = None,
         series: Mapping[str, str] | None = None,
         parameters: Mapping[str, float | str] | None = None,
         seed: int | None = None,
     ) -> None:
-        sources = [it if isinstance(it, Data) else Data(it) for it in listed(data)]
+        sources = [_sources.split(it, at) for at, it in enumerate(listed(data))]
         self._folder = ""
-        self._frames = [None if _is_path(it.source) else it.source for it in sources]
+        self._frames = [frame for _, frame in sources]
         self._trainers: dict[str, Trainer] = {}
         # Parameters come last, or one named like a key would be set in its place.
         sections = {
             "target": target,
             "seed": seed,
-            "data": [
-                {"path": _path(it, at), **settings(it, ("source", "name"))}
-                for at, it in enumerate(sources)
-            ],
+            "data": [section for section, _ in sources],
             "calendar": calendar,
             "series": series,
             "backtest": backtest,
@@ -79,20 +76,20 @@ class Study:
         }
         self._document = _native.Document().with_values(plain(sections, "study"))
 
-    def _model(self, model: Model | Mapping[str, Any]) -> Any:
+    def _model(self, model: outsample.Model | Mapping[str, Any]) -> Any:
         if isinstance(model, Mapping):
             return model
-        if not isinstance(model, Model):
+        if not isinstance(model, outsample.Model):
             raise StudyError(
                 f"a {type(model).__name__} is not one of outsample's models\n"
                 "  help: wrap an estimator as outsample.Estimator(estimator, features)"
             )
-        if not isinstance(model, Estimator):
+        if not isinstance(model, outsample.Estimator):
             return {"kind": model.kind, **settings(model)}
         kind = type(model.estimator).__name__
         if kind in self._trainers or kind in _native.model_kinds():
             kind = f"{kind}-{len(self._trainers) + 1}"
-        self._trainers[kind] = Trainer(model.estimator)
+        self._trainers[kind] = _trainer(model.estimator)
         return {"kind": kind, **settings(model, ("estimator",))}
 
     @classmethod
@@ -101,10 +98,10 @@ class Study:
     ) -> Self:
         """Reads a study file. Each of `estimators` becomes a `kind` that its models can name."""
         study = cls.__new__(cls)
-        study._document = _native.Document.read(Path(path))
-        study._folder = str(Path(path).absolute().parent)
+        study._document = _native.Document.read(path)
+        study._folder = os.path.dirname(os.path.join(os.getcwd(), path))
         study._frames = []
-        study._trainers = {kind: Trainer(it) for kind, it in (estimators or {}).items()}
+        study._trainers = {kind: _trainer(it) for kind, it in (estimators or {}).items()}
         if taken := study._trainers.keys() & _native.model_kinds():
             raise StudyError(f"`{min(taken)}` is a built-in kind\n  help: rename the estimator")
         return study
@@ -116,11 +113,14 @@ class Study:
         """
         text = self._document.to_toml()
         if path is not None:
-            Path(path).write_text(text, encoding="utf-8")
+            with open(path, "w", encoding="utf-8") as file:
+                file.write(text)
         return text
 
     def to_dict(self) -> dict[str, Any]:
         """The keys and values of `to_toml`."""
+        import tomllib
+
         return tomllib.loads(self.to_toml())
 
     def with_values(self, values: Mapping[str, Any] | None = None, /, **parameters: Any) -> Self:
@@ -128,7 +128,8 @@ class Study:
 
         For example `study.with_values({"backtest.window": 100}, back=12)`.
         """
-        study = copy.copy(self)
+        study = object.__new__(type(self))
+        vars(study).update(vars(self))
         study._document = self._document.with_values(plain({**(values or {}), **parameters}, ""))
         return study
 
@@ -138,13 +139,13 @@ class Study:
         if len(sources) != count:
             raise StudyError(f"the study has {count} [[data]], but was given {len(sources)}")
         paths = [
-            os.path.abspath(source) if _is_path(source) else _path(Data(source), at)
-            for at, source in enumerate(sources)
+            os.path.abspath(it) if _sources.is_path(it) else _sources.split(it, at)[0]["path"]
+            for at, it in enumerate(sources)
         ]
         # A lone section may be spelt [data], which has no number.
         keys = ["data.path"] if count == 1 else [f"data.{at + 1}.path" for at in range(count)]
         study = self.with_values(dict(zip(keys, paths, strict=True)))
-        study._frames = [None if _is_path(source) else source for source in sources]
+        study._frames = [None if _sources.is_path(it) else it for it in sources]
         return study
 
     def run(self, **options: Unpack[Options]) -> Result:
@@ -174,12 +175,12 @@ class Study:
         task: Callable[..., _native.Outcome],
         *arguments: Any,
         outputs: Sequence[str] | None = None,
-        executor: Executor | None = None,
+        executor: outsample.Executor | None = None,
         threads: int | None = None,
         progress: bool | Watcher | None = None,
     ) -> Result:
-        frames = [None if it is None else _frames.take_apart(it) for it in self._frames]
-        flavour = next((frame.flavour for frame in frames if frame), Flavour())
+        frames = [None if it is None else _take_apart(it) for it in self._frames]
+        flavour = next((frame.flavour for frame in frames if frame), None)
         tables = _native.Tables.read(self._document, self._folder, frames)
         inputs = Inputs(self._document, list(self._trainers.items()), tables)
         names = None if outputs is None else listed(outputs)
@@ -188,7 +189,6 @@ class Study:
                 _count(threads, "threads"), stack.enter_context(watching(progress, label))
             )
             if executor is not None:
-                # Its imports would slow every script's start.
                 from ._executors import Dispatcher
 
                 dispatcher = stack.enter_context(closing(Dispatcher(executor, inputs, threads)))
@@ -208,14 +208,13 @@ def _count(value: Any, name: str) -> int | None:
     return None if value is None else whole_number(value, name, 1)
 
 
-def _is_path(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike)
+def _trainer(estimator: Regressor) -> Trainer:
+    from ._estimators import Trainer
+
+    return Trainer(estimator)
 
 
-def _path(data: Data, at: int) -> str:
-    """What stands in the document: a file's path, or a frame's name."""
-    if _is_path(data.source):
-        return os.path.expanduser(os.fsdecode(data.source))
-    if data.source is None:
-        raise StudyError("the data is None\n  help: pass a frame or a path")
-    return data.name or ("frame" if at == 0 else f"frame {at + 1}")
+def _take_apart(frame: Any) -> Frame:
+    from ._frames import take_apart
+
+    return take_apart(frame)

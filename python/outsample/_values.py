@@ -1,15 +1,11 @@
 """Python's values as those of a TOML document."""
 
-import dataclasses
 import datetime
-import math
 import operator
 import os
 import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
-
-import numpy as np
 
 from ._errors import StudyError
 
@@ -20,11 +16,10 @@ def plain(value: Any, key: str) -> Any:
         return value
     if isinstance(value, int):
         return value if -(2**63) <= value < 2**63 else float(value)
-    if isinstance(value, np.datetime64):
-        return plain(value.astype("datetime64[us]").item(), key)
-    if isinstance(value, np.generic):
-        return plain(value.item(), key)
-    if dataclasses.is_dataclass(value):
+    if (np := sys.modules.get("numpy")) and isinstance(value, np.generic):
+        is_time = isinstance(value, np.datetime64)
+        return plain((value.astype("datetime64[us]") if is_time else value).item(), key)
+    if hasattr(type(value), "__dataclass_fields__"):
         return settings(value)
     if hasattr(value, "iloc") or hasattr(value, "columns"):
         raise StudyError(
@@ -32,7 +27,7 @@ def plain(value: Any, key: str) -> Any:
             "  help: put its values in the data, and name the column in a formula"
         )
     if isinstance(value, datetime.datetime):
-        if math.isnan(value.year):
+        if not isinstance(value.year, int):
             raise StudyError(f"`{key}` cannot be NaT\n  help: give a date, or leave it out")
         if value.time() == datetime.time():
             return value.date()

@@ -11,6 +11,7 @@ import pytest
 from support import FEATURES, TARGET, backtest, command, simulated_prices
 
 import outsample
+from outsample import _progress
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
 
@@ -43,8 +44,8 @@ def test_progress_rises_and_its_exception_stops_the_run():
 
 
 def test_the_bar_is_drawn_and_cleared(monkeypatch, capsys):
-    monkeypatch.setattr(outsample._progress, "_QUIET_SECONDS", 0)
-    with outsample._progress.watching(True, "Working") as watcher:
+    monkeypatch.setattr(_progress, "_QUIET_SECONDS", 0)
+    with _progress.watching(True, "Working") as watcher:
         watcher(0.5)
     _, drawn, cleared, _ = capsys.readouterr().err.split("\r")
     assert drawn.startswith(f"Working [{'#' * 15}{' ' * 15}]  50%") and cleared == " " * len(drawn)

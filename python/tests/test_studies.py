@@ -21,7 +21,7 @@ from outsample import OLS, Backtest, Data, Study, StudyError, _native
 
 MODELS = [
     kind
-    for kind in map(vars(outsample).get, outsample.__all__)
+    for kind in (getattr(outsample, name) for name in outsample.__all__)
     if isinstance(kind, type) and issubclass(kind, outsample.Model) and hasattr(kind, "kind")
 ]
 
