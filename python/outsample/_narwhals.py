@@ -6,7 +6,7 @@ from typing import Any, cast
 import narwhals as nw
 import numpy as np
 
-from ._columns import Column, Flavour, Frame, micros, packed
+from ._columns import DAY, Column, Flavour, Frame, in_runs, micros, packed
 from ._errors import DataError
 
 
@@ -34,6 +34,9 @@ def _column(series: "nw.Series[Any]") -> Column:
         utc = series.dt.convert_time_zone("UTC")
         local, utc = (it.dt.replace_time_zone(None) for it in (series, utc))
         return Column(levels, "times", micros(local.to_numpy()), utc=micros(utc.to_numpy()))
+    if isinstance(dtype, nw.Date) and series.null_count() == 0:
+        days = series.cast(nw.Int32).to_numpy()
+        return Column(levels, "times", np.multiply(days, DAY, dtype=np.int64))
     if isinstance(dtype, nw.Datetime | nw.Date):
         return Column(levels, "times", micros(series.to_numpy()))
     if dtype.is_signed_integer() and series.null_count() == 0:
@@ -47,15 +50,21 @@ def _column(series: "nw.Series[Any]") -> Column:
     if not isinstance(dtype, nw.String | nw.Categorical | nw.Enum | nw.Time):
         return Column(levels, "texts", np.zeros(len(series), np.int64), [f"a {dtype}"])
     series = series.cast(nw.String).fill_null("")
-    # A panel's names mostly come in runs, and only the first of each need be looked up.
-    starts = np.flatnonzero(np.r_[True, (series[1:] != series[:-1]).to_numpy()])
-    firsts = series[starts]
-    unique = firsts.unique(maintain_order=True)
-    texts, codes = unique.to_list(), np.arange(len(unique))
-    if len(unique) < len(firsts):
-        codes = firsts.replace_strict(texts, codes.tolist(), return_dtype=nw.Int64).to_numpy()
-    codes = np.repeat(codes, np.diff(starts, append=len(series)))
-    return Column(levels, "texts", packed(codes, np.int64), texts)
+    return in_runs(levels, series, nw.Series.to_numpy) or _looked_up(series)
+
+
+def _looked_up(names: "nw.Series[Any]") -> Column:
+    """Texts in any order, by each library's own encoding: narwhals' is far slower."""
+    if not names.implementation.is_polars():
+        coded = names.to_arrow().dictionary_encode()
+        places, texts = packed(coded.indices.to_numpy(), np.int64), coded.dictionary.to_pylist()
+    else:
+        places = packed(names.cast(nw.Categorical).to_native().to_physical().to_numpy(), np.int64)
+        # Any row of each name. polars may leave gaps in the numbering, to which no row refers.
+        rows = np.zeros(places.max() + 1, np.uint32)
+        rows[places] = np.arange(len(places), dtype=np.uint32)
+        texts = names[rows].to_list()
+    return Column([names.name], "texts", places, texts)
 
 
 def put_together(columns: Sequence[Column], flavour: Flavour) -> Any:

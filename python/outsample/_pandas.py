@@ -1,13 +1,13 @@
 """pandas frames, whose indexes, periods and levels of headers no other library has."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from ._columns import Column, Flavour, Frame, Kind, micros, packed
+from ._columns import Column, Flavour, Frame, Kind, in_runs, micros, packed
 
 # Fiscal quarters and years end with a month, but not with the calendar's quarter or year.
 _PERIODS: dict[str, Kind] = {"QE-DEC": "quarters", "YE-DEC": "years"}
@@ -20,7 +20,7 @@ def take_apart(frame: "pd.DataFrame | pd.Series[Any]") -> Frame:
         frame = frame.to_frame("value" if frame.name is None else frame.name)
     parts: list[tuple[Hashable, Any]] = []
     dated = []
-    for level in map(frame.index.get_level_values, range(frame.index.nlevels)):
+    for level in _levels(frame.index):
         level, name = _typed(level), level.name
         if level.dtype.kind == "M" or isinstance(level.dtype, pd.PeriodDtype):
             dated.append(len(parts))
@@ -33,6 +33,18 @@ def take_apart(frame: "pd.DataFrame | pd.Series[Any]") -> Frame:
     zone = next((it.dtype.tz for _, it in parts if isinstance(it.dtype, pd.DatetimeTZDtype)), None)
     dates_at = dated[0] if len(dated) == 1 else None
     return Frame([_column(*part) for part in parts], dates_at, Flavour("pandas", zone))
+
+
+def _levels(index: pd.Index) -> Iterator[pd.Index]:
+    if not isinstance(index, pd.MultiIndex):
+        yield index
+        return
+    for at, (level, codes) in enumerate(zip(index.levels, index.codes, strict=True)):
+        if level.inferred_type == "string":
+            # As categories, a panel's names need not be spelt out for every row.
+            yield pd.Index(pd.Categorical.from_codes(codes, level), name=level.name)
+        else:
+            yield index.get_level_values(at)
 
 
 def _typed(values: Any) -> Any:
@@ -59,11 +71,22 @@ def _column(name: Hashable, values: Any) -> Column:
         if not isinstance(dtype, np.dtype):
             values = values.to_numpy(np.float64, na_value=np.nan)
         return Column(levels, "numbers", packed(values.__array__(), np.float64))
-    try:
-        codes, uniques = pd.factorize(values)
-    except TypeError:  # Lists and the like cannot be hashed.
-        codes, uniques = pd.factorize(values.map(str))
-    return Column(levels, "texts", packed(codes, np.int64), list(map(str, uniques.tolist())))
+    return _texts(levels, values.array)
+
+
+def _texts(levels: list[str], values: Any) -> Column:
+    if isinstance(values.dtype, pd.StringDtype):
+        values = values.fillna("") if values.isna().any() else values
+        if column := in_runs(levels, values, lambda flags: np.asarray(flags, bool)):
+            return column
+    if isinstance(values, pd.Categorical):
+        codes, uniques = values.codes, values.categories
+    else:
+        try:
+            codes, uniques = pd.factorize(values)
+        except TypeError:  # Lists and the like cannot be hashed.
+            codes, uniques = pd.factorize(values.map(str))
+    return Column(levels, "texts", packed(codes, np.int64), list(map(str, uniques.astype(object))))
 
 
 def _times(levels: list[str], times: pd.DatetimeIndex) -> Column:

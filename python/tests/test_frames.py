@@ -149,6 +149,26 @@ def test_long_panels_match_their_file(panel, tmp_path):
         assert backtest(frame, **keys).summary["models"] == expected.summary["models"]
 
 
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pa.Table.from_pandas])
+def test_names_may_come_in_several_runs(convert, panel):
+    run = lambda it: backtest(convert(it.reset_index(drop=True)), entity="ticker").summary["models"]
+    expected = run(panel)
+    assert run(pd.concat([panel[::2], panel[1::2]])) == expected
+    assert run(panel.sort_values(["date", "sector"])) == expected
+    panel.loc[700, "ticker"] = None
+    for frame in panel, panel.sort_values("date"):
+        with pytest.raises(DataError, match="names no entity"):
+            run(frame)
+
+
+@pytest.mark.parametrize("kind", [pa.date32(), pa.timestamp("s"), pa.timestamp("ns")])
+def test_arrow_dates_of_any_unit_are_read(kind, prices):
+    table = pa.table(prices).set_column(2, "date", pa.array(prices.index).cast(kind))
+    undated = pa.concat_tables([table, table[:1].set_column(2, "date", pa.nulls(1, kind))])
+    for frame in table, undated:
+        assert backtest(frame).summary["models"] == backtest(prices).summary["models"]
+
+
 def test_long_codes_name_entities_exactly(panel):
     codes = panel.assign(ticker=panel.ticker.str[1:].astype(int) + 2**60)
     entities = backtest(codes, entity="ticker").entities.entity
