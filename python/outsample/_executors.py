@@ -72,11 +72,14 @@ class Dispatcher:
     @cached_property
     def scattered(self) -> Any:
         """On Dask, a reference to the parcel on every worker; a task's own data would have to pass
-        through the scheduler. Other executors cannot address their workers."""
+        through the scheduler. Other executors cannot address their workers, nor can a cluster
+        that has none yet and may start them only once there are tasks."""
         if not type(self.executor).__module__.startswith("distributed."):
             return None
         client = self.executor._client  # type: ignore[attr-defined]
-        return client.scatter(self.parcel, broadcast=True, hash=False)
+        return (
+            client.scatter(self.parcel, broadcast=True, hash=False) if client.nthreads() else None
+        )
 
     def results(self, jobs: list[bytes]) -> Iterator[bytes]:
         """Each job's result, in order. The first job to have failed raises its exception."""

@@ -15,13 +15,13 @@ import outsample
 from outsample import OLS, Backtest, Data, Strategy, Study
 
 SPAWN = multiprocessing.get_context("spawn")
+LOOPBACK = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+LOOPBACK |= {"scheduler_kwargs": {"dashboard": False}, "threads_per_worker": 1}
 
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
-    options |= {"scheduler_kwargs": {"dashboard": False}, "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
+    with LocalCluster(n_workers=2, **LOOPBACK) as cluster, Client(cluster) as client:
         yield client
 
 
@@ -145,6 +145,16 @@ def test_dask_is_sent_the_data_once(client, monkeypatch):
     panel_study().audit(9, executor=client.get_executor())
     assert len(scattered) == 1 and len(tasks) == 12 + 9
     assert all(len(it) < 100 for task in tasks for it in task if isinstance(it, bytes))
+
+
+def test_a_cluster_with_no_worker_yet_is_waited_for(panel):
+    with (
+        LocalCluster(n_workers=0, **LOOPBACK) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=100)
+        result = backtest(panel, entity="ticker", executor=client.get_executor())
+    assert_same(result, backtest(panel, entity="ticker"))
 
 
 class Stuck(Executor):
