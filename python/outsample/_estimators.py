@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import StudyError
+from ._parts import parts, sign_of_fit
 from ._tasks import Regressor
 
 Floats = NDArray[np.float64]
@@ -25,19 +26,27 @@ class Trainer:
                 "  help: pass one such as outsample.OLS(), or an estimator with `fit` and `predict`"
             )
         self.template = _clone(estimator)
-        parameters: dict[str, Any] = getattr(self.template, "get_params", dict)()
-        self.unseeded = [
-            name
-            for name, value in parameters.items()
-            if name.rpartition("__")[2] == "random_state" and value is None
-        ]
+        _refuse_fitted(self.template)
+        self.is_unseeded = bool(_unseeded(self.template))
 
     def fit(self, features: Floats, target: Floats, seed: int) -> "Fit":
         estimator = _clone(self.template)
-        if self.unseeded:
-            # Some libraries keep their seed in 32 signed bits.
-            estimator.set_params(**dict.fromkeys(self.unseeded, seed % 2**31))
-        estimator.fit(features, target)
+        # Some libraries keep their seed in 32 signed bits.
+        seed %= 2**31
+        for part in _unseeded(estimator) if self.is_unseeded else ():
+            if hasattr(part, "set_params"):
+                part.set_params(random_state=seed)
+            else:
+                part.random_state = seed
+        try:
+            estimator.fit(features, target)
+        except ValueError as error:
+            if "dataframe" in str(error).lower():
+                error.add_note(
+                    "  help: outsample passes a NumPy array with the features in their order, "
+                    "so pick columns by position: [0, 2]"
+                )
+            raise
         return Fit(estimator)
 
 
@@ -58,7 +67,32 @@ class Fit:
                 f"{type(self.estimator).__name__}.predict gave {len(values)} values where "
                 f"{len(features)} were wanted\n  help: return one forecast for each row"
             )
+        # The engine would take these for missing, and score only the rows that suit the estimator.
+        for row in np.flatnonzero(~np.isfinite(values)):
+            if np.isfinite(features[row]).all():
+                raise StudyError(
+                    f"{type(self.estimator).__name__}.predict gave {values[row]} for the features "
+                    f"{np.array2string(features[row], threshold=8)}\n"
+                    "  help: return a finite forecast for every row; where the model has none, "
+                    "fall back on one, such as the mean of its training outcomes"
+                )
         return values
+
+
+def _refuse_fitted(clone: Any) -> None:
+    for part, is_fresh in parts(clone):
+        if not is_fresh and (sign := sign_of_fit(part)):
+            within = "" if part is clone else f" in the {type(clone).__name__}"
+            raise StudyError(
+                f"the {type(part).__name__}{within} is already fitted ({sign}), so it may have "
+                "seen the outcomes that it is to forecast\n"
+                "  help: pass one that was never fitted, or score forecasts that were made "
+                "elsewhere with outsample.Column"
+            )
+
+
+def _unseeded(estimator: Any) -> list[Any]:
+    return [part for part, _ in parts(estimator) if getattr(part, "random_state", 0) is None]
 
 
 def _clone(estimator: Any) -> Any:

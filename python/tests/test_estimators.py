@@ -3,10 +3,14 @@ import threading
 import numpy as np
 import pytest
 from lightgbm import LGBMRegressor
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
+from sklearn.ensemble import ExtraTreesRegressor, VotingRegressor
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScaler
 from support import FEATURES, TARGET, backtest
 
 import outsample
@@ -120,3 +124,104 @@ class Nested(LinearRegression):
 
 def test_an_estimator_may_itself_call_outsample(prices):
     assert backtest(prices, model=Nested(), test=20).scores.n[0] == 20
+
+
+def fitted(estimator):
+    rows = np.random.default_rng(0).normal(size=(50, 2))
+    estimator.fit(rows, rows[:, 0])
+    return estimator
+
+
+class Wrapper:
+    """Has no `get_params`, so it is copied with all that it holds."""
+
+    def __init__(self, inner=None, lambda_=0.5):
+        self.inner, self.lambda_, self.history_, self.passes_ = inner, lambda_, [], 0
+
+    def fit(self, rows, outcomes):
+        self.inner.fit(rows, outcomes)
+
+    def predict(self, rows):
+        return self.inner.predict(rows)
+
+
+class Hoarder:
+    def __init__(self):
+        self.outcomes, self.weights = np.empty(0), np.ones(2)
+
+    def fit(self, rows, outcomes):
+        self.outcomes = np.r_[self.outcomes, outcomes]
+
+    def predict(self, rows):
+        return np.full(len(rows), self.outcomes.mean())
+
+
+class Honest(Hoarder):
+    def fit(self, rows, outcomes):
+        self.is_done = True
+
+    def __sklearn_is_fitted__(self):
+        return hasattr(self, "is_done")
+
+
+class Unclonable(Ridge):
+    def __sklearn_clone__(self):
+        return self
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: FrozenEstimator(fitted(Ridge())),
+        lambda: make_pipeline(FrozenEstimator(fitted(StandardScaler())), Ridge()),
+        lambda: VotingRegressor([("a", make_pipeline(FrozenEstimator(fitted(Ridge()))))]),
+        lambda: make_pipeline(FunctionTransformer(fitted(StandardScaler()).transform), Ridge()),
+        lambda: fitted(Wrapper(Ridge())),
+        lambda: fitted(Hoarder()),
+        lambda: fitted(Honest()),
+        lambda: fitted(Unclonable()),
+    ],
+)
+def test_an_estimator_that_keeps_an_earlier_fit_is_refused(make, prices):
+    with pytest.raises(outsample.StudyError, match="already fitted"):
+        backtest(prices, model=make())
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: fitted(make_pipeline(FunctionTransformer(np.tanh), StandardScaler(), Ridge())),
+        lambda: fitted(LGBMRegressor(n_estimators=2, n_jobs=1, verbose=-1)),
+        lambda: fitted(GridSearchCV(Ridge(), {"alpha": [1, 2]}, cv=KFold(2))),
+        lambda: fitted(TransformedTargetRegressor(Ridge(), transformer=StandardScaler())),
+        lambda: Wrapper(make_pipeline(make_pipeline(FunctionTransformer()), Normalizer(), Ridge())),
+        lambda: Wrapper(LGBMRegressor(n_estimators=2, n_jobs=1, verbose=-1)),
+        lambda: Hoarder(),
+    ],
+)
+def test_an_estimator_that_starts_afresh_is_taken(make, prices):
+    assert backtest(prices, model=make(), test=2).scores.n[0] == 2
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_a_forecast_that_is_no_number_is_refused(bad, prices):
+    class Choosy(LinearRegression):
+        def predict(self, x):
+            return np.where(x[:, 0] > 0, bad, 0.0)
+
+    with pytest.raises(outsample.StudyError, match=f"Choosy.predict gave {bad} for"):
+        backtest(prices, model=Choosy())
+
+
+def test_a_shuffling_splitter_follows_the_studys_seed(prices):
+    grid = {"n_neighbors": [5, 8, 11]}
+    search = make_pipeline(GridSearchCV(KNeighborsRegressor(), grid, cv=KFold(2, shuffle=True)))
+    run = lambda seed: list(backtest(prices, model=search, test=10, seed=seed).forecasts.forecast)
+    assert run(1) == run(1) != run(2)
+    assert search[0].cv.random_state is None
+
+
+def test_picking_columns_by_name_is_explained(prices):
+    model = make_pipeline(make_column_transformer((StandardScaler(), FEATURES[:1])), Ridge())
+    with pytest.raises(ValueError, match="pick columns by position"):
+        backtest(prices, model=model)
