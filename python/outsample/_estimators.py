@@ -34,7 +34,7 @@ class Trainer:
         # Some libraries keep their seed in 32 signed bits.
         seed %= 2**31
         for part in _unseeded(estimator) if self.is_unseeded else ():
-            if hasattr(part, "set_params"):
+            if _is_sklearns(part):
                 part.set_params(random_state=seed)
             else:
                 part.random_state = seed
@@ -92,7 +92,16 @@ def _refuse_fitted(clone: Any) -> None:
 
 
 def _unseeded(estimator: Any) -> list[Any]:
-    return [part for part, _ in parts(estimator) if getattr(part, "random_state", 0) is None]
+    return [part for part, _ in parts(estimator) if _settings(part).get("random_state", 0) is None]
+
+
+def _is_sklearns(part: Any) -> bool:
+    return hasattr(part, "get_params") and hasattr(part, "set_params")
+
+
+def _settings(part: Any) -> Any:
+    """SVR has a `random_state` that is no parameter, and a splitter has no `get_params`."""
+    return part.get_params(deep=False) if _is_sklearns(part) else getattr(part, "__dict__", {})
 
 
 def _clone(estimator: Any) -> Any:

@@ -11,6 +11,7 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScaler
+from sklearn.svm import SVR
 from support import FEATURES, TARGET, backtest
 
 import outsample
@@ -196,7 +197,8 @@ def test_an_estimator_that_keeps_an_earlier_fit_is_refused(make, prices):
         lambda: fitted(TransformedTargetRegressor(Ridge(), transformer=StandardScaler())),
         lambda: Wrapper(make_pipeline(make_pipeline(FunctionTransformer()), Normalizer(), Ridge())),
         lambda: Wrapper(LGBMRegressor(n_estimators=2, n_jobs=1, verbose=-1)),
-        lambda: Hoarder(),
+        Hoarder,
+        SVR,
     ],
 )
 def test_an_estimator_that_starts_afresh_is_taken(make, prices):
