@@ -29,10 +29,8 @@ def plain(value: Any, key: str) -> Any:
     if isinstance(value, datetime.datetime):
         if not isinstance(value.year, int):
             raise StudyError(f"`{key}` cannot be NaT\n  help: give a date, or leave it out")
-        if value.time() == datetime.time():
-            return value.date()
-        # The engine keeps times that have a zone in UTC.
-        return value.replace(tzinfo=None) - (value.utcoffset() or datetime.timedelta())
+        is_bare_date = value.tzinfo is None and value.time() == datetime.time()
+        return value.date() if is_bare_date else value
     if isinstance(value, datetime.date):
         return value
     if isinstance(value, os.PathLike):
