@@ -8,11 +8,13 @@ from typing import Any
 
 import outsample
 
-from . import _native
+from . import _native, _sources
+from ._errors import StudyError
 from ._progress import Watcher
 from ._result import Result
 from ._study import Study, listed
 from ._tasks import Regressor
+from ._values import plain
 
 _DOTTED = {key: f"{section}.{key}".lstrip(".") for section, key in _native.study_keys()}
 _DOTTED["from_"] = _DOTTED["from"]
@@ -50,22 +52,60 @@ def backtest(
     Any other key of a study can be given by its own name, as on the command line: `select="t"`,
     `entity="ticker"`, `weight="sign(forecast)"`. The rest is as for `Study.run`.
     """
-    models = [_with_features(it, features) for it in listed(model)]
-    study = Study(data, target, models, series=series, parameters=parameters)
+    sources, models = listed(data), listed(model)
     given = {"window": window, "test": test, **keys}
-    study = study.with_values({_DOTTED.get(key, key): value for key, value in given.items()})
+    values = {_DOTTED.get(key, key): value for key, value in given.items() if value is not None}
+    _check_lags(sources, values)
+    _check_own_values("data", [it for it in sources if not _sources.is_path(it)], values)
+    _check_own_values("model", [it for it in models if not isinstance(it, str | None)], values)
+    if features is not None and not any(map(_lacks_features, models)):
+        raise StudyError(
+            "no model would use `features`: each has its own, or takes none\n"
+            "  help: leave `features` out, or leave out a model's own"
+        )
+    models = [_with_features(it, features) for it in models]
+    study = Study(sources, target, models, series=series, parameters=parameters).with_values(values)
     return study.run(outputs=outputs, executor=executor, threads=threads, progress=progress)
 
 
-def _with_features(model: Any, features: Sequence[str] | None) -> Any:
+def _check_lags(sources: list[Any], values: Mapping[str, Any]) -> None:
+    """A lag on every source, the target's too, cancels out and lets through what it was to stop."""
+    for key in "known_after", "dated":
+        if len(sources) > 1 and f"data.{key}" in values:
+            raise StudyError(
+                f"`{key}` would apply to all {len(sources)} sources, the target's included\n"
+                "  help: give it to the one that it describes: "
+                f"[prices, outsample.Data(other, {key}={values[f'data.{key}']!r})]"
+            )
+
+
+def _check_own_values(section: str, items: list[Any], values: Mapping[str, Any]) -> None:
+    for name, value in values.items():
+        head, _, key = name.partition(".")
+        for item in items if head == section else ():
+            is_typed = isinstance(item, outsample.Data if section == "data" else outsample.Model)
+            own = vars(item).get(key) if is_typed else None
+            if own is not None and plain(own, key) != plain(value, key):
+                raise StudyError(
+                    f"{key}={value!r} would replace the {type(item).__name__}'s own {key}={own!r}\n"
+                    f"  help: give `{key}` to each {type(item).__name__} that needs it, and not "
+                    "to backtest"
+                )
+
+
+def _lacks_features(model: Any) -> bool:
     if model is None or isinstance(model, str):
-        return {"kind": model, "features": None if model in _BASELINES else features}
+        return model not in _BASELINES
+    return not isinstance(model, outsample.Model) or vars(model).get("features", ()) is None
+
+
+def _with_features(model: Any, features: Sequence[str] | None) -> Any:
+    if not _lacks_features(model):
+        return model
+    if model is None or isinstance(model, str):
+        return {"kind": model, "features": features}
+    if not isinstance(model, outsample.Model):
+        return outsample.Estimator(model, features)
     import dataclasses
 
-    from ._models import Estimator, Model, Trained
-
-    if not isinstance(model, Model):
-        return Estimator(model, features)
-    if isinstance(model, Trained | Estimator) and model.features is None:
-        return dataclasses.replace(model, features=features)
-    return model
+    return dataclasses.replace(model, features=features)  # type: ignore[call-arg]

@@ -11,6 +11,8 @@ Kind = Literal[
 ]
 
 DAY = 86_400_000_000
+# Larger whole numbers, such as hashes that name entities, are rounded in a float.
+LARGEST_EXACT = 2**53
 NAT = np.iinfo(np.int64).min
 _MICROS = {"D": DAY, "s": 1_000_000, "ms": 1000}
 # Names in shorter runs than this, on average, are quicker to look up row by row.
@@ -33,19 +35,18 @@ class Column(NamedTuple):
     """The same times in UTC, where they have a zone."""
 
 
-class Flavour(NamedTuple):
-    """The kind of frame that went in, and so comes out."""
-
-    library: str = "pandas"
-    zone: Any = None
-
-
 class Frame(NamedTuple):
     """A frame's columns, and which of them is its index of dates."""
 
     columns: list[Column]
     dates_at: int | None
-    flavour: Flavour
+    library: str
+    dtypes: list[Any]
+    """The library's own type of each column."""
+    headers: Any = None
+    """The type of the headers, where they need not be text."""
+    unnamed: str | None = None
+    """The column made of an index level that has no name, but seems to hold entities."""
 
 
 def packed(values: ArrayLike, dtype: type[np.generic]) -> NDArray[Any]:

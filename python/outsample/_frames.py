@@ -4,7 +4,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from ._columns import Column, Flavour, Frame
+from ._columns import Column, Frame
+from ._flavour import Flavour, stamped
 
 
 def take_apart(frame: Any) -> Frame:
@@ -22,10 +23,11 @@ def take_apart(frame: Any) -> Frame:
 def put_together(columns: Sequence[Column], flavour: Flavour | None) -> Any:
     """A frame of results. With no frame to be like, it is pandas'."""
     flavour = flavour or Flavour()
+    columns = [stamped(column, flavour) for column in columns]
     if flavour.library == "pandas":
         from . import _pandas
 
-        return _pandas.put_together(columns, flavour.zone)
+        return _pandas.put_together(columns, flavour)
     from . import _narwhals
 
     return _narwhals.put_together(columns, flavour)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,7 +12,8 @@ from ._errors import StudyError
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-    from ._columns import Flavour
+    from ._columns import Frame
+    from ._flavour import Flavour
 
 T = TypeVar("T")
 
@@ -188,6 +190,20 @@ class Result:
 
     def _repr_html_(self) -> str:
         return f'<pre style="line-height: 1.3">{_escaped(repr(self))}</pre>'
+
+
+def result_of(outcome: _native.Outcome, frames: "Sequence[Frame | None]") -> Result:
+    """The result of a study that read these frames, with None for each file."""
+    result = Result(outcome, None)
+    if first := next(filter(None, frames), None):
+        from . import _flavour
+
+        # Only tables hold dates, and finding their type takes a pass over the frame's.
+        is_dated = bool(result.tables)
+        result._flavour = (
+            _flavour.of(frames, result.summary) if is_dated else _flavour.Flavour(first.library)
+        )
+    return result
 
 
 def _drawn(part: T | None) -> T:

@@ -21,7 +21,7 @@ _MOMENTS = ["mean", "std", "skew", "kurt", "tail_ratio_95", "tail_ratio_75"]
 class RollingFit:
     """A regression for every row. Column 0 is the intercept, and NaN means no value.
 
-    The fields are pandas objects if `y` was one, and otherwise NumPy arrays.
+    The fields are pandas, polars or Arrow objects if `y` was one, and otherwise NumPy arrays.
     """
 
     params: Any
@@ -65,7 +65,7 @@ def rolling_ols(y: ArrayLike, X: ArrayLike, window: int | None = None) -> Rollin
 
 
 def rolling_moments(x: ArrayLike, window: int) -> Any:
-    """The six features of `moments(x, window)`, as an n × 6 array or pandas frame.
+    """The six features of `moments(x, window)`, as an n × 6 array, or a frame like `x`.
 
     They are the mean, the sample standard deviation, skew and excess kurtosis, and the tail ratios
     at 0.95 and 0.75. A window that is short or holds a missing value gives NaN.
@@ -80,23 +80,43 @@ def _is_pandas(values: Any) -> bool:
     return hasattr(values, "iloc")
 
 
-def _like(given: Any, results: Floats, columns: Sequence[Hashable] | None = None) -> Any:
-    if not _is_pandas(given):
-        return results
-    from ._pandas import labelled
+def _columnar(values: Any) -> Any:
+    """A polars or Arrow frame or column as a narwhals frame, and anything else as None."""
+    if type(values).__module__.partition(".")[0] not in ("polars", "pyarrow"):
+        return None
+    import narwhals as nw
 
-    return labelled(results, given, columns)
+    frame = nw.from_native(values, pass_through=True, eager_only=True, allow_series=True)
+    if isinstance(frame, nw.Series):
+        return frame.to_frame()
+    return frame if isinstance(frame, nw.DataFrame) else None
+
+
+def _like(given: Any, results: Floats, columns: Sequence[Hashable] | None = None) -> Any:
+    if _is_pandas(given):
+        from ._pandas import labelled
+
+        return labelled(results, given, columns)
+    if _columnar(given) is not None:
+        from ._narwhals import shaped_like
+
+        return shaped_like(given, results, None if columns is None else list(map(str, columns)))
+    return results
 
 
 def _names(X: Any, count: int) -> list[Hashable]:
     if _is_pandas(X):
         return list(X.columns) if X.ndim == 2 else [X.name or "x1"]
+    if (frame := _columnar(X)) is not None:
+        return [name or "x1" for name in frame.columns]
     return [f"x{at + 1}" for at in range(count)]
 
 
 def _floats(values: Any, name: str) -> Floats:
     if _is_pandas(values):
         _check_order(values.index, name)
+    elif (frame := _columnar(values)) is not None:
+        _check_no_dates(frame.schema, name)
     try:
         array = np.asarray(values)
         if array.dtype == object and _is_pandas(values):
@@ -117,12 +137,25 @@ def _column(values: ArrayLike, name: str) -> Floats:
 
 
 def _check_order(index: Any, name: str) -> None:
-    is_dated = index.dtype.kind == "M" or hasattr(index, "asfreq")
-    if is_dated and not index.is_monotonic_increasing:
+    from ._pandas import rises
+
+    if not rises(index):
         raise DataError(
-            f"the dates of {name} do not rise, so a window would hold later rows\n"
-            "  help: call sort_index() first; in a panel, take one entity at a time"
+            f"the index of {name} does not rise from date to date, so a window would hold later "
+            "rows or another entity's\n"
+            "  help: call sort_index() first, and keep one row for each date; in a panel, take one "
+            "entity at a time"
         )
+
+
+def _check_no_dates(schema: Any, name: str) -> None:
+    """Beside numbers, these libraries would turn dates into numbers too."""
+    for column, dtype in schema.items():
+        if dtype.is_temporal():
+            raise DataError(
+                f"{name} must hold real numbers, but its column `{column}` is a {dtype}\n"
+                "  help: sort the rows by it, and then leave it out"
+            )
 
 
 def _check_alignment(y: Any, X: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import outsample
 
-from ._errors import StudyError
+from ._errors import DataError, StudyError
 from ._values import settings
 
 
@@ -22,4 +22,28 @@ def split(source: Any, at: int) -> tuple[dict[str, Any], Any]:
         return {"path": os.path.expanduser(os.fsdecode(source)), **keys}, None
     if source is None:
         raise StudyError("the data is None\n  help: pass a frame or a path")
+    if hasattr(source, "read_next_batch"):
+        source = _read_all(source)
     return {"path": name or ("frame" if at == 0 else f"frame {at + 1}"), **keys}, source
+
+
+def relocated(path: str, folder: str, destination: str) -> str:
+    """A path that was relative to `folder`, as a study file in `destination` must spell it."""
+    folder, destination = os.path.realpath(folder), os.path.realpath(destination)
+    if os.path.isabs(path) or folder == destination:
+        return path
+    try:
+        return os.path.join(os.path.relpath(folder, destination), path)
+    except ValueError:  # They are on different drives.
+        return os.path.join(folder, path)
+
+
+def _read_all(stream: Any) -> Any:
+    """An Arrow stream can be read only once, but a study can be run many times."""
+    table = stream.read_all()
+    if not len(table):
+        raise DataError(
+            f"the {type(stream).__name__} has no rows left\n"
+            "  help: a stream can be read only once; call read_all() on it, and pass that table"
+        )
+    return table

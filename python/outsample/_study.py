@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 import outsample
 
-from . import _native, _sources
-from ._errors import StudyError
+from . import _hints, _native, _sources
+from ._errors import DataError, StudyError
 from ._progress import Watcher, watching
-from ._result import Result
+from ._result import Result, result_of
 from ._tasks import Inputs, Means, Regressor
 from ._values import plain, settings, whole_number
 
@@ -37,15 +38,16 @@ class Options(TypedDict, total=False):
 class Study:
     """A target, the data, the models and how to test them. A study never changes.
 
-    `data` is a frame, a path or a `Data`, or a list of these to join. The other arguments are the
-    sections of a study file. Keys and formulas are checked when the study is run.
+    `data` is a frame, a path or a `Data`, or a list of these to join. A model is a typed one, or
+    just a kind such as `"naive"`. The other arguments are the sections of a study file. Keys and
+    formulas are checked when the study is run.
     """
 
     def __init__(
         self,
         data: Any,
         target: str,
-        models: outsample.Model | Sequence[outsample.Model],
+        models: outsample.Model | str | Sequence[outsample.Model | str],
         *,
         backtest: outsample.Backtest | None = None,
         calendar: outsample.Calendar | None = None,
@@ -76,7 +78,9 @@ class Study:
         }
         self._document = _native.Document().with_values(plain(sections, "study"))
 
-    def _model(self, model: outsample.Model | Mapping[str, Any]) -> Any:
+    def _model(self, model: outsample.Model | str | Mapping[str, Any]) -> Any:
+        if isinstance(model, str):
+            return {"kind": model}
         if isinstance(model, Mapping):
             return model
         if not isinstance(model, outsample.Model):
@@ -109,12 +113,19 @@ class Study:
     def to_toml(self, path: str | os.PathLike[str] | None = None) -> str:
         """The study as a study file, which is also written to `path` if that is given.
 
-        Paths stay as they were written. A frame or an estimator appears only by its name.
+        In a file, relative paths are spelt from its folder. A frame or an estimator appears only
+        by its name.
         """
-        text = self._document.to_toml()
-        if path is not None:
-            with open(path, "w", encoding="utf-8") as file:
-                file.write(text)
+        if path is None:
+            return self._document.to_toml()
+        moved = {}
+        for at, (old, frame) in enumerate(zip_longest(self._document.paths(), self._frames)):
+            new = _sources.relocated(old, self._folder, os.path.dirname(path))
+            if frame is None and new != old:
+                moved[_path_key(at)] = new
+        text = self._document.with_values(moved).to_toml()
+        with open(path, "w", encoding="utf-8") as file:
+            file.write(text)
         return text
 
     def to_dict(self) -> dict[str, Any]:
@@ -128,9 +139,21 @@ class Study:
 
         For example `study.with_values({"backtest.window": 100}, back=12)`.
         """
+        given = {**(values or {}), **parameters}
+        for key, value in given.items():
+            if value is None:
+                raise StudyError(
+                    f"`{key}` cannot be set to None\n"
+                    '  help: spell out the value that you want, such as "expanding" for a window, '
+                    "or build the study without that key"
+                )
         study = object.__new__(type(self))
         vars(study).update(vars(self))
-        study._document = self._document.with_values(plain({**(values or {}), **parameters}, ""))
+        study._document = self._document.with_values(plain(given, ""))
+        if any(key == "data" or key.endswith(".path") for key in given):
+            # A frame stands in only for the path that it was given for.
+            both = zip(self._frames, self._document.paths(), study._document.paths(), strict=False)
+            study._frames = [frame if old == new else None for frame, old, new in both]
         return study
 
     def with_data(self, *sources: Any) -> Self:
@@ -138,14 +161,18 @@ class Study:
         count = len(self._document.paths())
         if len(sources) != count:
             raise StudyError(f"the study has {count} [[data]], but was given {len(sources)}")
-        paths = [
-            os.path.abspath(it) if _sources.is_path(it) else _sources.split(it, at)[0]["path"]
-            for at, it in enumerate(sources)
-        ]
-        # A lone section may be spelt [data], which has no number.
-        keys = ["data.path"] if count == 1 else [f"data.{at + 1}.path" for at in range(count)]
-        study = self.with_values(dict(zip(keys, paths, strict=True)))
-        study._frames = [None if _sources.is_path(it) else it for it in sources]
+        if any(not _sources.is_path(it) and isinstance(it, outsample.Data) for it in sources):
+            raise StudyError(
+                "with_data keeps the study's own [[data]] keys, so it takes no Data\n"
+                "  help: pass the frame or the path itself, and set keys with with_values"
+            )
+        parts = [_sources.split(it, at) for at, it in enumerate(sources)]
+        paths = {
+            _path_key(at): os.path.abspath(section["path"]) if frame is None else section["path"]
+            for at, (section, frame) in enumerate(parts)
+        }
+        study = self.with_values(paths)
+        study._frames = [frame for _, frame in parts]
         return study
 
     def run(self, **options: Unpack[Options]) -> Result:
@@ -179,12 +206,11 @@ class Study:
         threads: int | None = None,
         progress: bool | Watcher | None = None,
     ) -> Result:
-        frames = [None if it is None else _take_apart(it) for it in self._frames]
-        flavour = next((frame.flavour for frame in frames if frame), None)
-        tables = _native.Tables.read(self._document, self._folder, frames)
-        inputs = Inputs(self._document, list(self._trainers.items()), tables)
         names = None if outputs is None else listed(outputs)
-        with ExitStack() as stack:
+        with _hints.added(is_from_file=bool(self._folder)), ExitStack() as stack:
+            frames = [self._taken_apart(at) for at in range(len(self._frames))]
+            tables = _native.Tables.read(self._document, self._folder, frames)
+            inputs = Inputs(self._document, list(self._trainers.items()), tables)
             means = Means(
                 _count(threads, "threads"), stack.enter_context(watching(progress, label))
             )
@@ -193,7 +219,24 @@ class Study:
 
                 dispatcher = stack.enter_context(closing(Dispatcher(executor, inputs, threads)))
                 means = means._replace(dispatch=dispatcher.results)
-            return Result(task(inputs, means, names, *arguments), flavour)
+            return result_of(task(inputs, means, names, *arguments), frames)
+
+    def _taken_apart(self, at: int) -> Frame | None:
+        if self._frames[at] is None:
+            return None
+        from ._frames import take_apart
+
+        frame = take_apart(self._frames[at])
+        if frame.unnamed is not None:
+            section = listed(self.to_dict()["data"])[at]
+            if "entity" not in section:
+                raise DataError(
+                    "a level of the index has no name, so it is unclear whether the rows are one "
+                    f"series or several\n  --> {section['path']}, {frame.unnamed}\n"
+                    f'  help: for a panel, pass entity="{frame.unnamed}"; for one series, remove '
+                    "the level with droplevel()"
+                )
+        return frame
 
     def __repr__(self) -> str:
         return f"<outsample.Study\n{self.to_toml()}>"
@@ -214,7 +257,5 @@ def _trainer(estimator: Regressor) -> Trainer:
     return Trainer(estimator)
 
 
-def _take_apart(frame: Any) -> Frame:
-    from ._frames import take_apart
-
-    return take_apart(frame)
+def _path_key(at: int) -> str:
+    return f"data.{at + 1}.path"

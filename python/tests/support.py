@@ -42,11 +42,17 @@ def command(*words, cwd=None):
     return subprocess.run(words, cwd=cwd, capture_output=True, text=True, timeout=600, check=False)
 
 
-def assert_same(one, other):
+def with_plain_days(table):
+    """A pandas table of daily results, with its dates as a file's would come back."""
+    days = {"origin", "date", "train_first", "train_last"} & set(table)
+    return table.assign(**{it: table[it].astype(str).str[:10].astype("M8[us]") for it in days})
+
+
+def assert_same(one, other, tidy=lambda table: table):
     """Bit for bit, apart from what the inputs are called and how they were read."""
     assert one.tables == other.tables
     for name in one.tables:
-        pd.testing.assert_frame_equal(one.table(name), other.table(name), check_exact=True)
+        pd.testing.assert_frame_equal(tidy(one.table(name)), other.table(name), check_exact=True)
     for field in one.summary.keys() - {"study", "inputs", "data_notes"}:
         assert one.summary[field] == other.summary[field]
 

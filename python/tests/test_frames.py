@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from support import assert_same, backtest, simulated_prices
+from support import assert_same, backtest, simulated_prices, with_plain_days
 
 import outsample
 from outsample import Data, DataError, StudyError
@@ -51,7 +51,7 @@ SPELLINGS = {
 def test_a_pandas_frame_gives_what_its_file_gives(spelling, prices, tmp_path):
     frame = SPELLINGS[spelling](prices)
     before = frame.copy(deep=True)
-    assert_same(backtest(frame), backtest(saved(prices, tmp_path)))
+    assert_same(backtest(frame), backtest(saved(prices, tmp_path)), with_plain_days)
     pd.testing.assert_frame_equal(frame, before)
 
 
@@ -99,7 +99,9 @@ def test_results_come_back_as_the_kind_that_went_in(library, dates, panel):
             it.scores if name == "scores" else it.table(name) for it in (result, expected)
         )
         assert isinstance(ours, kind)
-        ours = pa.table(ours).to_pandas(date_as_object=False)
+        ours = pa.table(ours).to_pandas()
+        if "group" in ours:
+            ours["group"] = ours.group.astype(theirs.group.dtype)
         pd.testing.assert_frame_equal(ours, theirs, check_dtype=False, check_exact=True)
     live = expected.forecasts.actual.isna().sum()
     assert pa.table(result.forecasts)["actual"].null_count == live > 0
@@ -119,7 +121,8 @@ def test_a_period_is_known_on_its_last_day(frequency):
     periods = pd.period_range("1900", periods=120, freq=frequency)
     frame = simulated_prices(120).set_axis(periods)
     origins = backtest(frame).forecasts.origin
-    assert list(origins) == list(periods.end_time.normalize()[-len(origins) :])
+    assert list(origins) == list(periods[-len(origins) :])
+    assert backtest(frame).summary["clock"]["last"] == str(periods[-1].end_time.date())
     for holder in object, "category":
         assert backtest(frame.set_axis(periods.astype(holder))).forecasts.origin.equals(origins)
     # As in a file, a joined period needs its publication lag.
@@ -161,7 +164,7 @@ def test_names_may_come_in_several_runs(convert, panel):
             run(frame)
 
 
-@pytest.mark.parametrize("kind", [pa.date32(), pa.timestamp("s"), pa.timestamp("ns")])
+@pytest.mark.parametrize("kind", [pa.date32(), pa.date64(), pa.timestamp("s"), pa.timestamp("ns")])
 def test_arrow_dates_of_any_unit_are_read(kind, prices):
     table = pa.table(prices).set_column(2, "date", pa.array(prices.index).cast(kind))
     undated = pa.concat_tables([table, table[:1].set_column(2, "date", pa.nulls(1, kind))])
@@ -169,10 +172,44 @@ def test_arrow_dates_of_any_unit_are_read(kind, prices):
         assert backtest(frame).summary["models"] == backtest(prices).summary["models"]
 
 
-def test_long_codes_name_entities_exactly(panel):
-    codes = panel.assign(ticker=panel.ticker.str[1:].astype(int) + 2**60)
-    entities = backtest(codes, entity="ticker").entities.entity
-    assert set(entities) == {str(2**60 + number) for number in range(12)}
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pa.Table.from_pandas])
+@pytest.mark.parametrize(
+    ("dtype", "first"), [("int64", 2**60), ("uint64", 2**63), ("UInt64", 2**60)]
+)
+def test_long_codes_name_entities_exactly(convert, dtype, first, panel):
+    codes = pd.array([first + int(name[1:]) for name in panel.ticker], dtype)
+    entities = backtest(convert(panel.assign(ticker=codes)), entity="ticker").entities
+    assert set(pa.table(entities)["entity"].to_pylist()) == set(range(first, first + 12))
+
+
+@pytest.mark.parametrize("keys", [(1, 2), ("a", "b")])
+@pytest.mark.parametrize("shape", [lambda it: it, lambda it: it.reset_index()])
+def test_an_unnamed_level_of_entities_is_named(keys, shape, prices):
+    frame = pd.concat([shape(prices[:200]), shape(prices[200:] * 2)], keys=keys)
+    with pytest.raises(DataError, match='entity="level_0"'):
+        backtest(frame)
+    assert tuple(backtest(frame, entity="level_0").entities.entity) == keys
+
+
+def test_a_level_of_row_numbers_is_left_out(prices):
+    assert_same(backtest(prices.reset_index().set_index("date", append=True)), backtest(prices))
+
+
+def test_unusual_polars_columns_are_read(prices):
+    hours = pd.date_range("2021-11-08", periods=len(prices), freq="h")
+    expected = backtest(prices.set_axis(hours)).summary["models"]
+    frame = pl.from_pandas(prices).with_columns(unused=pl.lit(1, pl.Int128))
+    for days, times in (hours.date, hours.time), (list(hours.date), list(hours.time)):
+        dated = frame.with_columns(pl.Series("date", days), pl.Series("time", times))
+        assert backtest(dated).summary["models"] == expected
+
+
+def test_a_study_can_run_twice_on_an_arrow_stream(prices):
+    stream = pa.table(prices).to_reader()
+    study = outsample.Study(stream, "future(A, 1)", "naive")
+    assert study.run().summary == study.run().summary
+    with pytest.raises(DataError, match="read only once"):
+        backtest(stream)
 
 
 def test_wide_panels_match_long_ones(panel):
@@ -214,6 +251,7 @@ def test_infinities_are_missing_and_noted(prices):
         (lambda it: it.assign(B="high"), "`high`"),
         (lambda it: it.to_numpy(), "ndarray is not a frame"),
         (lambda it: pl.Series("A", it.A), "no column of dates"),
+        (lambda it: pa.table(it).append_column("B", pa.array(it.B)), "several columns named `B`"),
         (lambda it: "absent.csv", "absent.csv"),
     ],
 )

@@ -70,7 +70,7 @@ def test_the_command_runs_the_demo_and_keeps_its_exit_codes(tmp_path):
 def test_ctrl_c_ends_the_command_and_leaves_no_results(tmp_path):
     simulated_prices(50_000).to_csv(tmp_path / "prices.csv")
     model = outsample.MLP(FEATURES, epochs=1000, learning_rate=1e-5, window=200)
-    outsample.Study("prices.csv", TARGET, model).to_toml(tmp_path / "study.toml")
+    outsample.Study(tmp_path / "prices.csv", TARGET, model).to_toml(tmp_path / "study.toml")
     inputs = set(tmp_path.rglob("*"))
     words = [sys.executable, "-m", "outsample", "run", "study.toml", "--out", "out"]
     with subprocess.Popen(words, cwd=tmp_path, stderr=subprocess.PIPE) as process:

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from statsmodels.regression.rolling import RollingOLS
 
@@ -70,6 +71,43 @@ def test_pandas_comes_back_on_its_index():
     for newest_first in y[::-1], y.to_timestamp()[::-1]:
         with pytest.raises(DataError, match="sort_index"):
             rolling_moments(newest_first, 9)
+
+
+DAYS = pd.date_range("2000-01-01", periods=len(Y))
+INDEXES = {
+    "timestamps": DAYS,
+    "date objects": pd.Index(DAYS.date),
+    "text": DAYS.strftime("%Y-%m-%d"),
+    "categories": pd.CategoricalIndex(DAYS),
+    "one entity": pd.MultiIndex.from_product([["A"], DAYS]),
+}
+
+
+@pytest.mark.parametrize("name", INDEXES)
+def test_dates_must_rise_however_they_are_held(name):
+    y = pd.Series(Y, INDEXES[name])
+    np.testing.assert_array_equal(rolling_moments(y, 9), rolling_moments(Y, 9))
+    for spoilt in y.iloc[::-1], y.iloc[[0, 1, 1, 2]]:
+        with pytest.raises(DataError, match="does not rise"):
+            rolling_moments(spoilt, 9)
+
+
+def test_windows_never_mix_entities():
+    y = pd.Series(Y, DAYS)
+    for parts in [y, y], [y[:99], y[99:]]:
+        with pytest.raises(DataError, match="one entity at a time"):
+            rolling_moments(pd.concat(parts, keys=["A", "B"]), 9)
+
+
+@pytest.mark.parametrize("convert", [pl.DataFrame, pa.table])
+def test_polars_and_arrow_come_back_and_their_dates_are_no_numbers(convert):
+    frame = convert({"y": Y, "a": X[:, 0], "date": list(DAYS.date)})
+    fit = rolling_ols(frame["y"], frame.select(["a"]), 40)
+    assert type(fit.params) is type(rolling_moments(frame["y"], 9)) is type(frame)
+    assert type(fit.rsquared) is type(frame["y"])
+    np.testing.assert_array_equal(fit.params["a"], rolling_ols(Y, X[:, 0], 40).params[:, 1])
+    with pytest.raises(DataError, match="column `date`"):
+        rolling_ols(frame["y"], frame.select(["a", "date"]), 40)
 
 
 def test_masked_and_null_values_are_missing():

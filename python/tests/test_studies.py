@@ -157,6 +157,8 @@ def test_other_values_make_another_study(prices):
         ({"test": pd.NaT}, "cannot be NaT"),
         ({"series": {"x": pd.DataFrame({"A": [1.0]})}}, "put its values in the data"),
         ({"model": "rigde"}, "did you mean `ridge`"),
+        ({"model": OLS(["A"])}, "no model would use `features`"),
+        ({"model": OLS(floor=0), "floor": -1}, "would replace the OLS's own floor=0"),
         ({"model": OLS}, r"write OLS\(\)"),
         ({"series": {"x": "returns(C)"}}, "`C`"),
         ({"outputs": ["forcasts"]}, "did you mean `forecasts`"),
@@ -165,6 +167,62 @@ def test_other_values_make_another_study(prices):
 def test_a_bad_study_is_named(keys, words, prices):
     with pytest.raises(StudyError, match=words):
         backtest(prices, **keys)
+
+
+@pytest.mark.parametrize("keys", [{"known_after": "1d"}, {"dated": "day"}])
+def test_a_lag_is_not_given_to_every_source(keys, prices):
+    with pytest.raises(StudyError, match=r"all 2 sources(.|\n)*outsample\.Data\(other"):
+        backtest([prices.A, prices.B], **keys)
+
+
+def test_a_keyword_does_not_replace_a_sources_own(prices):
+    with pytest.raises(StudyError, match="would replace the Data's own known_after='1d'"):
+        backtest(Data(prices, known_after="1d"), known_after="0d")
+    assert_same(backtest(Data(prices, repeated="last"), repeated="last"), backtest(prices))
+
+
+def test_a_new_path_replaces_a_frame(prices, tmp_path):
+    prices[:200].to_csv(tmp_path / "b.csv")
+    study = Study(prices, TARGET, OLS(FEATURES))
+    assert (
+        study.with_values({"data.path": tmp_path / "b.csv"}).run().summary["clock"]["rows"] == 200
+    )
+
+
+def test_none_is_no_value(prices):
+    with pytest.raises(StudyError, match="`backtest.window` cannot be set to None"):
+        Study(prices, TARGET, OLS(FEATURES)).with_values({"backtest.window": None})
+
+
+def test_a_study_takes_kinds_as_models(prices):
+    typed = Study(prices, TARGET, [OLS(), outsample.Naive()])
+    assert Study(prices, TARGET, ["ols", "naive"]).to_dict() == typed.to_dict()
+
+
+def test_a_study_written_elsewhere_finds_its_data(prices, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    prices.A.to_csv("a.csv")
+    (tmp_path / "sub").mkdir()
+    study = Study(["a.csv", prices.B], TARGET, OLS(FEATURES))
+    assert study.to_toml("s.toml") == study.to_toml()
+    assert 'path = "frame 2"' in study.to_toml("sub/s.toml")
+    Study("a.csv", TARGET, "naive").to_toml("sub/s.toml")
+    Study.from_toml("sub/s.toml").to_toml("back.toml")
+    for path in "sub/s.toml", "back.toml":
+        assert Study.from_toml(path).run().summary["clock"]["rows"] == len(prices)
+
+
+def test_messages_say_what_to_write_in_python(prices, tmp_path):
+    with pytest.raises(outsample.DataError, match=r"help: in Python, .*outsample\.Data"):
+        backtest(prices.reset_index(drop=True))
+    Study(prices, TARGET, "svr").to_toml(tmp_path / "s.toml")
+    study = Study.from_toml(tmp_path / "s.toml")
+    with pytest.raises(outsample.DataError, match=r"help: .*with_data\(frame\)"):
+        study.run()
+    with pytest.raises(StudyError, match="help: .*estimators="):
+        study.with_data(prices).run()
+    with pytest.raises(StudyError, match="takes no Data"):
+        study.with_data(Data(prices, known_after="1d"))
 
 
 def test_a_fault_in_a_study_file_is_shown_at_its_line(prices, tmp_path):
