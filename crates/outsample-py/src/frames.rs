@@ -48,7 +48,7 @@ impl<'py> Column<'py> {
                 let utc = self.utc.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
                 match self.kind.as_str() {
                     "integers" => FrameValues::Integers(values),
-                    "texts" => FrameValues::Texts(values, self.texts.clone()),
+                    "texts" => FrameValues::Texts(values, &self.texts),
                     "times" => FrameValues::Times(values, utc),
                     kind => FrameValues::Periods(values, period(kind, values)),
                 }

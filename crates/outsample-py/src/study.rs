@@ -92,10 +92,10 @@ fn to_value(value: &Bound<'_, PyAny>) -> PyResult<Value> {
         Value::Integer(value.extract()?)
     } else if value.is_instance_of::<PyFloat>() {
         Value::Float(value.extract()?)
-    } else if value.is_instance_of::<PyDate>() {
-        outsample::parse_value(value.call_method0("isoformat")?.extract()?)
+    } else if let Ok(text) = value.cast::<PyString>() {
+        Value::String(text.to_str()?.into())
     } else {
-        Value::String(value.cast::<PyString>()?.to_str()?.into())
+        outsample::parse_value(value.cast::<PyDate>()?.call_method0("isoformat")?.extract()?)
     })
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use jiff::civil::{ISOWeekDate, Weekday};
 use jiff::fmt::strtime;
@@ -18,6 +19,8 @@ pub(super) enum Written {
     Spelt(Spelt),
     /// A serial, an epoch time, a year, or digits such as `20240131`.
     Number(f64),
+    /// Microseconds since 1970, within [`Spelt::INSTANTS`].
+    Instant(i64),
 }
 
 /// No date is NaN.
@@ -29,6 +32,7 @@ impl Hash for Written {
             Written::Spelt(Spelt { year, month, day, time, .. }) => {
                 time ^ i64::from(year) << 48 ^ i64::from(month) << 43 ^ i64::from(day) << 37
             }
+            Written::Instant(micros) => micros,
             Written::Number(number) => number.abs().to_bits() as i64,
         });
     }
@@ -60,6 +64,8 @@ pub(super) struct Spelt {
 }
 
 impl Spelt {
+    /// The years 100 to 9998, in microseconds since 1970. Earlier ones would pass for two digits.
+    pub(super) const INSTANTS: Range<i64> = -683_003 * DAY..2_932_532 * DAY;
     /// What stands for a time that [`Spelt::instant`] refuses.
     pub(super) const TOO_FAR: &str = "a year outside 100 to 9998";
 
@@ -74,12 +80,12 @@ impl Spelt {
         fits.then_some(Spelt { form, year, month, day, time: 0, has_offset: false, offset: 0 })
     }
 
-    /// So many microseconds after the start of 1970, if its year could not pass for two digits.
+    /// So many microseconds after the start of 1970, if that is among the [`Spelt::INSTANTS`].
     pub(super) fn instant(micros: i64) -> Option<Spelt> {
         let date = Stamp::from_micros(micros).date();
         let day =
             Spelt::new(Form::Day, date.year().into(), date.month().into(), date.day().into())?;
-        (100..9999).contains(&day.year).then_some(Spelt { time: micros.rem_euclid(DAY), ..day })
+        Spelt::INSTANTS.contains(&micros).then_some(Spelt { time: micros.rem_euclid(DAY), ..day })
     }
 
     pub(super) fn at(self, (time, offset): (i64, Option<i16>)) -> Spelt {

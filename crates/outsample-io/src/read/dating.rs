@@ -255,7 +255,7 @@ fn spell_numbers(
 ) -> Result<Vec<Spelt>> {
     let numbers = written.iter().filter_map(|date| match date {
         Written::Number(number) => Some(*number),
-        Written::Spelt(_) => None,
+        Written::Spelt(_) | Written::Instant(_) => None,
     });
     let (numbering, _) = Numbering::of(numbers.clone());
     if numbering == Numbering::Serial {
@@ -266,6 +266,7 @@ fn spell_numbers(
         if *counts_from_1904 && numbering == Numbering::Serial { DAYS_TO_1904 } else { 0.0 };
     let spell = |(row, date)| match date {
         Written::Spelt(spelt) => Ok(spelt),
+        Written::Instant(micros) => Ok(Spelt::instant(micros).expect("it is in range")),
         Written::Number(number) => numbering.read(number + shift).ok_or_else(|| {
             Error::input(format!("{number} is not a date")).at(place(row)).mend(format!(
                 "{PATTERN_MEND}; or name another column with `date`, or set `date = \"none\"`"

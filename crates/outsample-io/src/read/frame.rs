@@ -1,11 +1,13 @@
 //! Columns in memory, such as a data frame's, as a source of cells.
 
+use std::ops::Range;
+
 use outsample::{Dating, Decimal, Error, Period, ReadOptions, Result, Table};
 use rayon::prelude::*;
 
 use super::cells::{Cell, HEAD_CELLS, Row, RowReader, Source, Traits};
 use super::date::{DAY, SECOND, Spelt};
-use super::slab::{Columnar, Held, PIECE_CELLS, Slab};
+use super::slab::{Coded, Columnar, Held, PIECE_CELLS, Slab};
 use super::words::joined_levels;
 use super::{assemble, check_group, limits};
 
@@ -26,7 +28,7 @@ pub enum FrameValues<'a> {
     /// Whole numbers, none of them missing.
     Integers(&'a [i64]),
     /// Each row's place among the texts; any other number is a missing value.
-    Texts(&'a [i64], Vec<String>),
+    Texts(&'a [i64], &'a [String]),
     /// Microseconds since 1970 on the local clock and, where there is a time zone, in UTC.
     Times(&'a [i64], Option<&'a [i64]>),
     /// The last day of each period, counted from 1970.
@@ -95,6 +97,16 @@ impl FrameValues<'_> {
 }
 
 impl Held for FrameColumn<'_> {
+    fn coded(&self, rows: Range<usize>) -> Option<Coded<'_>> {
+        match &self.values {
+            FrameValues::Integers(names) | FrameValues::Texts(names, _) => {
+                Some(Coded::Names(&names[rows]))
+            }
+            FrameValues::Times(times, None) => Some(Coded::Instants(&times[rows])),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
     fn cell(&self, row: usize) -> Cell<'_> {
         let date = |date: Option<Spelt>| date.map_or(Cell::trimmed(Spelt::TOO_FAR), Cell::Date);

@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::Relaxed};
 use outsample::{Decimal, Error, Result};
 
 use super::cells::{Cell, RowReader, Source, Traits, at, excerpt};
-use super::date::Written;
+use super::date::{Spelt, Written};
 use super::labels::Labels;
 use super::layout::{Kind, Layout};
 use super::limits::{MAX_ABSENT_VALUES, MAX_VALUES, past_limit};
 use super::lines::Lines;
 use super::number::{self, Marks};
 use super::panel::Panel;
-use super::slab::Slab;
+use super::slab::{Coded, Slab};
 use super::undated::{Gap, Undated};
 use super::{dating, words};
 
@@ -289,7 +289,12 @@ impl Reader<'_> {
             lines.start >= *first_line && self.spelling.end.is_none_or(|end| lines.end <= end);
         let is_simple = neighbours.is_empty() && date.iter().all(|date| date.parts.is_empty());
         (is_inside && is_simple && slab.width() == header.names.len()).then_some(())?;
-        if let Some(date) = date {
+        let coded = date.as_ref().and_then(|date| slab.coded(date.column));
+        if let (Some(Coded::Instants(times)), Some(_)) = (coded, labels) {
+            // A panel's dates repeat, so they are spelt out only once they have been told apart.
+            times.iter().all(|time| Spelt::INSTANTS.contains(time)).then_some(())?;
+            part.rows.dates.extend(times.iter().map(|&time| Written::Instant(time)));
+        } else if let Some(date) = date {
             let cell = slab.column(date.column);
             for row in 0..rows {
                 date.read_cell_into(&cell(row), &mut part.rows.dates).then_some(())?;

@@ -1,7 +1,7 @@
 //! The entity and group that each row of a panel names.
 
 use super::cells::{Cell, at};
-use super::slab::Slab;
+use super::slab::{Coded, Slab};
 
 /// The columns that name a row's entity and group. With no entity, the file holds just one.
 pub(super) struct LabelCells {
@@ -33,10 +33,16 @@ impl LabelCells {
                     return None;
                 }
                 changes.push(row);
-                row += 1;
-                while row < slab.rows() && cell(row).repeats(&first) {
-                    row += 1;
-                }
+                row += match slab.coded(column) {
+                    Some(Coded::Names(all)) => {
+                        all[row..].iter().take_while(|&&name| name == all[row]).count()
+                    }
+                    _ => {
+                        1 + (row + 1..slab.rows())
+                            .take_while(|&at| cell(at).repeats(&first))
+                            .count()
+                    }
+                };
             }
         }
         changes.sort();

@@ -241,7 +241,9 @@ impl<'a> Head<'a> {
                 match date::parse(self.rows[row].at(column), pattern(self.options))? {
                     Written::Number(number) => start.push(number),
                     Written::Spelt(_) if heading == Some(Heading::Date) => return Some(0),
-                    Written::Spelt(_) => return pattern(self.options).map(|_| 3),
+                    Written::Spelt(_) | Written::Instant(_) => {
+                        return pattern(self.options).map(|_| 3);
+                    }
                 }
             }
             let (numbering, fits) = Numbering::of(start.iter().copied());

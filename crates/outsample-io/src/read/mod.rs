@@ -31,6 +31,7 @@ mod number;
 mod order;
 mod panel;
 mod parquet;
+mod roster;
 mod slab;
 mod stored;
 mod undated;

@@ -17,17 +17,11 @@ use super::gather::{Rows, room_for};
 use super::labels::Labels;
 use super::layout::Layout;
 use super::order::{Repeats, pick_rows, picked};
-
-#[derive(Default)]
-struct Member {
-    rows: u32,
-    /// An index into the groups, and the line that first gave it.
-    group: Option<(u32, u32)>,
-}
+use super::roster::{Member, Roster};
 
 #[derive(Default)]
 pub(super) struct Panel {
-    entities: IndexMap<Box<str>, Member, RandomState>,
+    entities: Roster,
     groups: IndexSet<Box<str>, RandomState>,
     /// Each with the first line that has it.
     dates: IndexMap<Written, u32, RandomState>,
@@ -49,9 +43,10 @@ impl Panel {
         layout: &Layout,
         traits: &Traits,
     ) -> Result<()> {
-        // Dates and names mostly come round in turn, so a guess spares nearly every look-up.
+        // Dates mostly come round in turn, so a guess spares nearly every look-up.
         let mut next = 0;
         self.date_of.extend(rows.dates.iter().enumerate().map(|(row, date)| {
+            next = if next == self.dates.len() { 0 } else { next };
             if self.dates.get_index(next).is_none_or(|(known, _)| known != date) {
                 let entry = self.dates.entry(*date);
                 next = entry.index();
@@ -60,14 +55,10 @@ impl Panel {
             next += 1;
             next as u32 - 1
         }));
-        let (mut row, mut next) = (0, 0);
+        let mut row = 0;
         for (name, group, length) in labels.runs() {
-            let guess = self.entities.get_index(next).filter(|(known, _)| ***known == *name);
-            let entity = guess.map(|_| next).or_else(|| self.entities.get_index_of(name));
-            let entity = entity
-                .unwrap_or_else(|| self.entities.insert_full(name.into(), Member::default()).0);
-            next = entity + 1;
-            let member = &mut self.entities[entity];
+            let entity = self.entities.place(name);
+            let member = &mut self.entities.members[entity];
             match member.group {
                 _ if group.is_empty() => {}
                 Some((known, _)) if *self.groups[known as usize] == *group => {}
@@ -104,7 +95,7 @@ impl Panel {
     }
 
     pub(super) fn most_rows(&self) -> usize {
-        self.entities.values().map(|member| member.rows as usize).max().unwrap_or(0)
+        self.entities.members.iter().map(|member| member.rows as usize).max().unwrap_or(0)
     }
 
     /// A row's entity and stamp.
@@ -114,7 +105,7 @@ impl Panel {
 
     /// The stamps of each of the first thousand entities.
     pub(super) fn sample(&self, stamps: &[Stamp]) -> Vec<Vec<Stamp>> {
-        let mut series = vec![Vec::new(); self.entities.len().min(1000)];
+        let mut series = vec![Vec::new(); self.entities.members.len().min(1000)];
         for (entity, stamp) in (0..self.entity_of.len()).map(|row| self.key(row, stamps)) {
             series.get_mut(entity as usize).into_iter().for_each(|series| series.push(stamp));
         }
@@ -136,33 +127,33 @@ impl Panel {
         calendar.dedup();
         let rank = |stamp| calendar.partition_point(|other| other < stamp) as u64;
         let ranks: Vec<u64> = dates.stamps.iter().map(rank).collect();
-        let entity_rows = |name: Box<str>, member: Member, rows| EntityRows {
-            name: name.into(),
+        let entity_rows = |member: Member, rows| EntityRows {
+            name: member.name.into(),
             group: member.group.map(|(group, _)| groups[group as usize].to_string()),
             rows,
         };
 
         let places = entity_of.iter().zip(&date_of);
         let places = places.map(|(&entity, &date)| u64::from(entity) << 32 | ranks[date as usize]);
-        if dropped.is_empty() && entities.keys().is_sorted() && places.is_sorted_by(|a, b| a < b) {
+        if dropped.is_empty() && entities.is_sorted() && places.is_sorted_by(|a, b| a < b) {
             drop(entity_of);
             dates.pick(&date_of, |&at| at as usize);
             let mut end = 0;
-            let in_turn = |(name, member): (_, Member)| {
+            let in_turn = |member: Member| {
                 let rows = end..end + member.rows as usize;
                 end = rows.end;
-                entity_rows(name, member, rows)
+                entity_rows(member, rows)
             };
-            return Ok(entities.into_iter().map(in_turn).collect());
+            return Ok(entities.members.into_iter().map(in_turn).collect());
         }
 
         let has_offsets = !dates.offsets.is_empty();
         let offsets = has_offsets.then(|| picked(&dates.offsets, &date_of, |&at| at as usize));
-        let mut members: Vec<_> = entities.into_iter().zip(0_u32..).collect();
-        dropped.iter().for_each(|&row| members[entity_of[row] as usize].0.1.rows -= 1);
-        members.par_sort_unstable_by(|a, b| a.0.0.cmp(&b.0.0));
+        let mut members: Vec<_> = entities.members.into_iter().zip(0_u32..).collect();
+        dropped.iter().for_each(|&row| members[entity_of[row] as usize].0.rows -= 1);
+        members.par_sort_unstable_by(|a, b| a.0.name.cmp(&b.0.name));
         let (mut next, mut total) = (vec![0; members.len()], 0);
-        for ((_, member), entity) in &members {
+        for (member, entity) in &members {
             next[*entity as usize] = total;
             total += member.rows;
         }
@@ -176,7 +167,7 @@ impl Panel {
             }
         }
         let mut rest = keys.as_mut_slice();
-        let own_keys = |((_, member), _): &((_, Member), _)| {
+        let own_keys = |(member, _): &(Member, _)| {
             let own;
             (own, rest) = mem::take(&mut rest).split_at_mut(member.rows as usize);
             own
@@ -187,23 +178,23 @@ impl Panel {
         let stamp = |key: u64| calendar[(key >> 32) as usize];
         let (mut read, mut kept) = (0, 0);
         let mut entities = Vec::with_capacity(members.len());
-        for ((name, member), _) in members {
+        for (member, _) in members {
             let (start, end) = (kept, read + member.rows as usize);
             while read < end {
                 let mut key = keys[read];
                 let same = keys[read..end].iter().take_while(|&&k| k >> 32 == key >> 32).count();
                 if same > 1 {
                     let rows: Vec<u32> = keys[read..][..same].iter().map(|&k| k as u32).collect();
-                    let which = || match &*name {
+                    let which = || match &*member.name {
                         "" => format!("dated {}", stamp(key)),
-                        _ => format!("of `{}` dated {}", excerpt(&name), stamp(key)),
+                        name => format!("of `{}` dated {}", excerpt(name), stamp(key)),
                     };
                     key = key >> 32 << 32 | u64::from(repeats.merge(&rows, columns, which)?);
                 }
                 keys[kept] = key;
                 (read, kept) = (read + same, kept + 1);
             }
-            entities.push(entity_rows(name, member, start..kept));
+            entities.push(entity_rows(member, start..kept));
         }
         keys.truncate(kept);
         if !keys.iter().enumerate().all(|(row, &key)| key as u32 as usize == row)

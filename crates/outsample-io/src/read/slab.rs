@@ -18,6 +18,11 @@ pub(super) trait Slab<'a> {
     /// Gives a column's cell in any row, counted from the slab's first.
     fn column(&self, column: usize) -> impl Fn(usize) -> Cell<'a>;
 
+    /// A column as whole numbers, where the format holds it so.
+    fn coded(&self, _column: usize) -> Option<Coded<'a>> {
+        None
+    }
+
     fn rows(&self) -> usize {
         self.lines().len()
     }
@@ -33,9 +38,21 @@ pub(super) trait Slab<'a> {
     }
 }
 
+/// A whole number for each row, which is quicker to go through than its cell.
+pub(super) enum Coded<'a> {
+    /// Rows with the same number have the same cell.
+    Names(&'a [i64]),
+    /// Microseconds since 1970, with no zone.
+    Instants(&'a [i64]),
+}
+
 /// A column that is held whole.
 pub(super) trait Held: Sync {
     fn cell(&self, row: usize) -> Cell<'_>;
+
+    fn coded(&self, _rows: Range<usize>) -> Option<Coded<'_>> {
+        None
+    }
 }
 
 /// Some rows of a format that keeps its cells by column.
@@ -77,5 +94,9 @@ impl<'a, C: Held> Slab<'a> for Columnar<'a, C> {
         let (column, start) = (&self.columns[column], self.rows.start);
         #[inline(always)]
         move |row| column.cell(start + row)
+    }
+
+    fn coded(&self, column: usize) -> Option<Coded<'a>> {
+        self.columns[column].coded(self.rows.clone())
     }
 }

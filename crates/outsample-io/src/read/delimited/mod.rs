@@ -58,9 +58,9 @@ impl<'a> Delimited<'a> {
 
     fn read_piece<R: RowReader>(&self, block: &Block, piece: usize, reader: &R) -> R::Part {
         let (mut rows, mut cells) = (block.rows(piece, self.separator), Vec::new());
-        let (mut part, mut fields) = (reader.start(), Vec::with_capacity(2 * SLAB_CELLS));
+        let (mut part, mut starts) = (reader.start(), Vec::with_capacity(2 * SLAB_CELLS));
         loop {
-            if let Some(slab) = rows.next_plain(&mut fields) {
+            if let Some(slab) = rows.next_plain(&mut starts) {
                 reader.read_slab(&mut part, &slab);
             } else if let Some(line) = rows.next(&mut cells) {
                 reader.read(&mut part, line, &cells);

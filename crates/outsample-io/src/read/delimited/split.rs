@@ -43,45 +43,44 @@ impl<'a> Rows<'a> {
     }
 
     /// Takes the next rows, for as long as they are of one width and need no unquoting. Cells are too
-    /// short for a call to `memchr` to pay, so this marks the separators in 32 bytes at once.
-    pub(super) fn next_plain<'f>(&mut self, fields: &'f mut Vec<&'a str>) -> Option<Plain<'f, 'a>> {
-        let (text, separator, first_line) = (self.text, self.separator, self.line);
-        let (bytes, mut start) = (text.as_bytes(), self.position);
-        let (mut from, mut width, mut taken) = (start, 0, 0);
-        fields.clear();
-        'rows: while from < bytes.len() && separator != b' ' && fields.len() <= MAX_COLUMNS {
-            let chunk = match bytes[from..].first_chunk() {
-                Some(&chunk) => u8x32::from_array(chunk),
-                None => padded(&bytes[from..]),
-            };
-            let is = |byte| chunk.simd_eq(u8x32::splat(byte));
-            let mut marks = (is(separator) | is(b'\n') | is(b'\r') | is(b'"')).to_bitmask();
-            while marks != 0 {
-                let end = from + marks.trailing_zeros() as usize;
-                marks &= marks - 1;
-                let byte = bytes[end];
-                if byte == separator {
-                    fields.push(&text[start..end]);
-                    start = end + 1;
-                } else if byte == b'"' {
-                    break 'rows;
-                } else if end >= start {
-                    fields.push(&text[start..end]);
-                    start = past_line_end(bytes, end);
-                    width = if taken == 0 { fields.len() } else { width };
-                    if fields.len() != taken + width {
+    /// short for a call to `memchr` to pay, so this marks where they end in 32 bytes at once.
+    pub(super) fn next_plain<'s>(&mut self, starts: &'s mut Vec<u32>) -> Option<Plain<'s, 'a>> {
+        let (text, separator) = (self.text.get(self.position..)?, self.separator);
+        let bytes = text.as_bytes();
+        let (mut from, mut width, mut rows) = (0, 0, 0);
+        starts.clear();
+        starts.push(0);
+        'rows: while rows * width < SLAB_CELLS && separator != b' ' && starts.len() <= MAX_COLUMNS {
+            // The last few rows of a piece are left to `next`.
+            let Some((&chunk, [after, ..])) = bytes[from..].split_first_chunk() else { break };
+            let is = |byte| u8x32::from_array(chunk).simd_eq(u8x32::splat(byte));
+            let mut line_ends = is(b'\n').to_bitmask();
+            let before_line_ends = line_ends >> 1 | u32::from(*after == b'\n') << 31;
+            let irregular = (is(b'"') | is(b'\r')).to_bitmask();
+            let irregular = irregular & !(is(b'\r').to_bitmask() & before_line_ends);
+            let mut ends =
+                (is(separator).to_bitmask() | line_ends) & irregular.wrapping_sub(1) & !irregular;
+            line_ends &= ends;
+            while ends != 0 {
+                starts.push(from as u32 + ends.trailing_zeros() + 1);
+                let later = ends & (ends - 1);
+                if line_ends & !later != 0 {
+                    width = if rows == 0 { starts.len() - 1 } else { width };
+                    if starts.len() - 1 != (rows + 1) * width {
                         break 'rows;
                     }
-                    (self.position, self.line, taken) = (start, self.line + 1, fields.len());
-                    if taken >= SLAB_CELLS {
-                        break 'rows;
-                    }
+                    (rows, line_ends) = (rows + 1, line_ends & later);
                 }
+                ends = later;
+            }
+            if irregular != 0 {
+                break;
             }
             from += 32;
         }
-        let lines = first_line..self.line;
-        (taken > 0).then_some(Plain { fields: &fields[..taken], width, lines })
+        let (starts, lines) = (&starts[..=rows * width], self.line..self.line + rows as u32);
+        (self.position, self.line) = (self.position + starts[rows * width] as usize, lines.end);
+        (rows > 0).then_some(Plain { text, starts, width, lines })
     }
 
     fn split_quoted(&mut self, cells: &mut Vec<Cell<'a>>) {
@@ -121,9 +120,11 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// Rows that hold no quote, with their cells end to end.
-pub(super) struct Plain<'f, 'a> {
-    fields: &'f [&'a str],
+/// Rows that hold no quote.
+pub(super) struct Plain<'s, 'a> {
+    text: &'a str,
+    /// Where each cell starts, row by row, and then where the next row would.
+    starts: &'s [u32],
     width: usize,
     lines: Range<u32>,
 }
@@ -139,18 +140,17 @@ impl<'a> Slab<'a> for Plain<'_, 'a> {
 
     #[inline(always)]
     fn column(&self, column: usize) -> impl Fn(usize) -> Cell<'a> {
-        let (fields, width) = (&self.fields[column..], self.width);
+        let (text, starts, width) = (self.text, &self.starts[column..], self.width);
+        let ends_with_return = |end: usize| text.as_bytes()[..end].ends_with(b"\r\n");
+        let trims_return = column + 1 == width && ends_with_return(starts[1] as usize);
         #[inline(always)]
-        move |row| Cell::trimmed(fields[row * width])
+        move |row| {
+            let (next, start) = (starts[row * width + 1] as usize, starts[row * width] as usize);
+            // Trimming would drop the carriage return too, but more slowly.
+            let end = next - 1 - usize::from(trims_return && ends_with_return(next));
+            Cell::trimmed(&text[start..end])
+        }
     }
-}
-
-#[cold]
-#[inline(never)]
-fn padded(end: &[u8]) -> u8x32 {
-    let mut chunk = [0; 32];
-    chunk[..end.len()].copy_from_slice(end);
-    u8x32::from_array(chunk)
 }
 
 #[inline]
@@ -162,7 +162,6 @@ fn past_spaces(bytes: &[u8], mut position: usize, separator: u8) -> usize {
 }
 
 /// Python's `csv` module on Windows often ends lines with two carriage returns and a line feed.
-#[inline(always)]
 fn past_line_end(bytes: &[u8], position: usize) -> usize {
     match bytes[position..] {
         [b'\r', b'\r', b'\n', ..] => position + 3,

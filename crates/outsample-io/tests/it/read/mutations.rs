@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 use std::io::{Cursor, Read};
 
-use outsample::{Decimal, ReadOptions, Repeated, Table};
+use outsample::{Decimal, ReadOptions, Repeated, Stamp, Table};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -123,6 +123,61 @@ fn damaged_text_gives_a_sound_table_or_an_error() {
         }
         bytes
     });
+}
+
+/// Plain rows are read many at a time, column by column, and rows with quotes one by one.
+#[test]
+fn quoting_a_cell_in_every_row_changes_nothing() {
+    const ODD: [&str; 14] = [
+        "",
+        " ",
+        "NA",
+        "inf",
+        "-99.99",
+        "1.234",
+        "0",
+        "5%",
+        "n/a?",
+        "true",
+        "2020-13-01",
+        "1,2",
+        "é",
+        "1e3",
+    ];
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(11);
+    let mut tables = 0;
+    for case in 0..150 {
+        let (rarity, is_panel) = (random.random_range(100..6000), case % 3 > 0);
+        let line_end = ["\n", "\r\n"][case % 2];
+        let mut files = [0; 2].map(|_| format!("note,id,sector,Date,x,y{line_end}"));
+        for row in 0..1500 {
+            let (entity, day) = [(0, row), (row / 30, row % 30), (row % 50, row / 50)][case % 3];
+            let [x, y] = [0; 2].map(|_| format!("{:.2}", random.random_range(-50.0..900.0)));
+            let day = Stamp::from_days(18_000 + day).to_string();
+            let mut cells = vec![format!("firm{entity}"), format!("s{}", entity % 3), day, x, y];
+            for cell in &mut cells {
+                if random.random_range(0..rarity) == 0 {
+                    *cell = ODD.choose(&mut random).unwrap().to_string();
+                }
+            }
+            cells.truncate(if random.random_range(0..rarity) == 0 { 4 } else { 5 });
+            for (file, note) in files.iter_mut().zip(["word", "\"word\""]) {
+                *file += &format!("{note},{}{line_end}", cells.join(","));
+            }
+        }
+        let options =
+            if is_panel { super::panel("id", Some("sector")) } else { Default::default() };
+        let folder = tempfile::tempdir().unwrap();
+        let [plain, quoted] = files.map(|text| {
+            let path = folder.path().join("data.csv");
+            std::fs::write(&path, text).unwrap();
+            let table = outsample_io::read_table(&path, &options);
+            tables += usize::from(table.is_ok());
+            format!("{:?}", table.map(|table| Table { hash: None, ..table }))
+        });
+        assert!(plain == quoted, "case {case}");
+    }
+    assert!((30..270).contains(&tables), "{tables} files were read");
 }
 
 #[test]
