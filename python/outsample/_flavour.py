@@ -53,24 +53,23 @@ def of(frames: Sequence[Frame | None], summary: Mapping[str, Any]) -> Flavour:
     sections = summary["study"]["data"]
     sections = sections if isinstance(sections, list) else [sections]
     dtypes: dict[str, Any] = {}
-    dated = []
-    for frame, section in zip(frames, sections, strict=True):
+    dates = None
+    for frame, section, source in zip(frames, sections, summary["inputs"], strict=True):
         if frame is None:
             continue
-        if (at := _place(frame, section.get("date"))) is not None:
-            dated.append(_Dates(frame.library, frame.columns[at], frame.dtypes[at]))
+        at = _place(frame, section.get("date"))
+        if at is not None and (dates is None or source["is_clock"]):
+            dates = _Dates(frame.library, frame.columns[at], frame.dtypes[at])
         if frame.library == library:
             for key in "entity", "group":
                 if (at := _place(frame, section.get(key))) is not None:
                     dtypes.setdefault(key, frame.dtypes[at])
             if "each_column" in section and frame.headers is not None:
                 dtypes.setdefault("entity", frame.headers)
-    if not dated:
+    if dates is None:
         return Flavour(library, dtypes)
 
-    clock = summary["clock"]
-    is_intraday = "T" in clock["first"]
-    dates = dated[0] if len(dated) == 1 else max(dated, key=lambda it: _likeness(it.column, clock))
+    is_intraday = "T" in summary["clock"]["first"]
     column, zone = dates.column, _zone(dates.dtype)
     if is_intraday and not _has_times(column):
         return Flavour(library, dtypes)
@@ -106,15 +105,6 @@ def _place(frame: Frame, name: str | None) -> int | None:
     if name not in headers:
         name, headers = name.strip().lower(), [header.lower() for header in headers]
     return headers.index(name) if name in headers else None
-
-
-def _likeness(column: Column, clock: Mapping[str, Any]) -> tuple[bool, bool]:
-    """How likely these dates are to be the clock's, which the summary does not say."""
-    if column.kind in _SPELT:
-        return True, True
-    days = column.values // DAY if column.kind == "times" else column.values
-    ends = np.array([clock["first"][:10], clock["last"][:10]], "datetime64[D]").view(np.int64)
-    return _has_times(column) == ("T" in clock["first"]), all(end in days for end in ends)
 
 
 def _has_times(column: Column) -> bool:

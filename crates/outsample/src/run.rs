@@ -10,6 +10,9 @@ use crate::summary::Tally;
 use crate::timeline::Timeline;
 use crate::{EntityResult, Output, Plan, Progress, Result, Summary, Table, count};
 
+/// So many small entities go through each stage together, while its code is in the nearest cache.
+const TOGETHER: usize = 8;
+
 /// Receives each entity's results, in order, while a run goes on.
 pub trait Sink {
     /// Whether this output will be read. What is not wanted is not computed.
@@ -156,16 +159,22 @@ pub(crate) fn backtest_entities(
     // Threads would queue up to count each of many small entities as done.
     let is_small = entities.len() > 1;
     let each = share.part(usize::from(!is_small), timeline.entities());
-    for entity in entities.clone() {
-        let name = timeline.name(entity);
-        match timeline.frame(entity).and_then(|frame| backtest(plan, &frame, extras, each)) {
-            Ok(result) => {
-                tally.add(plan, &result);
-                results.extend(keeps.then_some(result));
+    let (mut frames, mut walked) = (Vec::new(), Vec::new());
+    for first in entities.clone().step_by(TOGETHER) {
+        let some = first..entities.end.min(first + TOGETHER);
+        frames.extend(some.clone().map(|entity| timeline.frame(entity)));
+        walked.extend(frames.drain(..).map(|frame| backtest(plan, &frame?, extras, each)));
+        for (entity, result) in some.zip(walked.drain(..)) {
+            let name = timeline.name(entity);
+            match result {
+                Ok(result) => {
+                    tally.add(plan, &result);
+                    results.extend(keeps.then_some(result));
+                }
+                Err(error) if !plan.is_panel() => return Err(error),
+                Err(error) if error.is_shortage() => tally.skip(name, error),
+                Err(error) => return Err(error.about(name)),
             }
-            Err(error) if !plan.is_panel() => return Err(error),
-            Err(error) if error.is_shortage() => tally.skip(name, error),
-            Err(error) => return Err(error.about(name)),
         }
     }
     share.part(if is_small { entities.len() } else { 0 }, timeline.entities()).done()?;

@@ -46,10 +46,12 @@ impl<'a> SlidingOls<'a> {
     /// # Panics
     /// If an end is greater than the number of pairs.
     pub fn fit(&self, ends: &[usize], detail: Detail, workspace: &mut Workspace, fits: &mut Fits) {
-        if *self.settings == OlsSettings::default() && detail != Detail::Leverage {
-            self.windows.fit(&Plain, ends, detail, workspace, fits);
-        } else {
-            self.windows.fit(self.settings, ends, detail, workspace, fits);
+        match (*self.settings == OlsSettings::default(), detail) {
+            (false, _) => self.windows.fit(self.settings, ends, detail, workspace, fits),
+            (_, Detail::Leverage) => {
+                self.windows.fit(&Plain::<true>, ends, detail, workspace, fits)
+            }
+            _ => self.windows.fit(&Plain::<false>, ends, detail, workspace, fits),
         }
     }
 }
@@ -65,8 +67,8 @@ pub(super) struct Solvers {
 
 /// A way to fit a window: quickly from its cross-products, or accurately from its factor R.
 pub(super) trait Estimator {
-    /// Whether each small number of terms, for which loops cost more than arithmetic, has its own code.
-    const UNROLLED: bool = false;
+    /// Each number of terms up to this, for which loops cost more than arithmetic, has its own code.
+    const UNROLLED: usize = 0;
 
     /// May use up the group's cross-products. `terms` is passed so that a constant can unroll loops.
     fn solve_group<'s, S: Simd>(
@@ -114,10 +116,11 @@ impl Estimator for OlsSettings {
 }
 
 /// The default settings as constants, which leaves so little code that it is worth unrolling.
-struct Plain;
+struct Plain<const LEVERAGE: bool>;
 
-impl Estimator for Plain {
-    const UNROLLED: bool = true;
+impl<const LEVERAGE: bool> Estimator for Plain<LEVERAGE> {
+    /// Leverages are wanted of few fits, unless those are all that a short history allows.
+    const UNROLLED: usize = if LEVERAGE { 3 } else { 7 };
 
     #[inline(always)]
     fn solve_group<'s, S: Simd>(
@@ -129,7 +132,11 @@ impl Estimator for Plain {
         detail: Detail,
         solvers: &'s mut Solvers,
     ) -> &'s GroupFits {
-        let detail = if detail == Detail::Estimates { Detail::Estimates } else { Detail::Errors };
+        let detail = match detail {
+            _ if LEVERAGE => Detail::Leverage,
+            Detail::Estimates => Detail::Estimates,
+            _ => Detail::Errors,
+        };
         solvers.sweep.solve(simd, terms, group, pairs, &OlsSettings::default(), detail)
     }
 
@@ -211,14 +218,15 @@ impl<E: Estimator> WithSimd for FastPass<'_, E> {
     fn with_simd<S: Simd>(self, simd: S) {
         let terms = self.sliding.terms();
         // Unrolling is slow to compile, so it is left to optimised builds.
-        if const { E::UNROLLED && S::F64_LANES > 1 && !cfg!(debug_assertions) } {
+        if const { E::UNROLLED > 0 && S::F64_LANES > 1 && !cfg!(debug_assertions) } {
             match terms {
                 2 => return self.run(simd, 2),
                 3 => return self.run(simd, 3),
-                4 => return self.run(simd, 4),
-                5 => return self.run(simd, 5),
-                6 => return self.run(simd, 6),
-                7 => return self.run(simd, 7),
+                4 if const { E::UNROLLED >= 4 } => return self.run(simd, 4),
+                5 if const { E::UNROLLED >= 5 } => return self.run(simd, 5),
+                6 if const { E::UNROLLED >= 6 } => return self.run(simd, 6),
+                7 if const { E::UNROLLED >= 7 } => return self.run(simd, 7),
+
                 _ => {}
             }
         }

@@ -133,7 +133,9 @@ pub(super) fn notes(
     let known = |forecasts: &[f64]| {
         forecasts.iter().zip(&step.actual).filter(|(f, a)| !f.is_nan() && !a.is_nan()).count()
     };
-    let made: Vec<usize> = step.tracks.iter().map(|track| known(&track.forecasts)).collect();
+    let is_in_doubt = step.tracks.len() > 1 || matches!(plan.sample, Sample::Test(_));
+    let tracks = step.tracks.iter().filter(|_| is_in_doubt);
+    let made: Vec<usize> = tracks.map(|track| known(&track.forecasts)).collect();
     let (scored, most) = (step.scored.len(), made.iter().copied().max().unwrap_or(0));
     if made.iter().any(|&made| made < most) {
         let fewer = plan.model_names().zip(&made).filter(|(_, made)| **made < most);
@@ -150,14 +152,15 @@ pub(super) fn notes(
             .push(format!("`test` asks for {asked} origins, but only {scored} could be forecast."));
     }
     for ((model, track), features) in plan.models.iter().zip(&step.tracks).zip(features) {
-        let first = track.forecasts.iter().position(|f| !f.is_nan()).unwrap_or(usize::MAX);
         let lacking = |row: usize| {
             let feature = features.iter().position(|values| values[row].is_nan())?;
             frame.empty_rows.binary_search(&row).is_err().then_some((row, feature))
         };
         // Under `holdout` the only later origin is the last row.
-        let first =
-            if let Sample::Holdout(_) = plan.sample { frame.clock.len() - 1 } else { first };
+        let first = match plan.sample {
+            Sample::Holdout(_) => frame.clock.len() - 1,
+            _ => track.forecasts.iter().position(|f| !f.is_nan()).unwrap_or(usize::MAX),
+        };
         let unforecast = (first..frame.clock.len()).filter(|&row| track.forecasts[row].is_nan());
         let mut gaps = unforecast.filter_map(lacking);
         if let Some((row, feature)) = gaps.next_back() {

@@ -7,7 +7,7 @@ use std::ops::Range;
 use outsample_kernels::least_squares::{Detail, Fits, TermState, Workspace};
 use rayon::prelude::*;
 
-use super::recurse::{Path, Recurser};
+use super::recurse::{Recurser, with_paths};
 use super::results::{FitRows, FitTable, TermTally, Track};
 use crate::formula::FeatureValues;
 use crate::model::{Learner, Linear, Solver};
@@ -128,7 +128,8 @@ impl Driver<'_> {
         let (origins, each) = (self.schedule.origins_of(fits), self.schedule.origins_per_fit());
         let exploded = match self.recurser {
             Some(recurser) => recurse(recurser, origins, forecasts, |at, x| {
-                Ok(linear_forecast(terms, |term| solved.estimates(term)[at / each], x))
+                let fit = if each == 1 { at } else { at / each };
+                Ok(linear_forecast(terms, |term| solved.estimates(term)[fit], x))
             })?,
             None => {
                 self.forecast(solved, origins, forecasts);
@@ -219,7 +220,10 @@ impl Driver<'_> {
     fn record(&self, track: &mut Track, batches: Vec<Batch>) {
         let (schedule, mut solutions) = (self.schedule, Vec::new());
         for batch in batches {
-            TermTally::merge_all(&mut track.tallies, &batch.tallies);
+            match track.tallies.is_empty() {
+                true => track.tallies = batch.tallies,
+                false => TermTally::merge_all(&mut track.tallies, &batch.tallies),
+            }
             track.exploded.extend(batch.exploded);
             solutions.extend(batch.solved.map(|solved| *solved));
         }
@@ -263,15 +267,17 @@ fn recurse(
     forecasts: &mut [f64],
     mut predict: impl FnMut(usize, &[f64]) -> Result<f64>,
 ) -> Result<Vec<usize>> {
-    let (mut path, mut exploded) = (Path::default(), Vec::new());
-    let each = forecasts.chunks_mut(recurser.steps.clone().count());
-    for (at, (&origin, forecasts)) in origins.iter().zip(each).enumerate() {
-        let path = recurser.run((origin, 0.0), &mut path, |features| predict(at, features))?;
-        if recurser.deliver(origin, path, forecasts) {
-            exploded.push(origin);
+    with_paths(|[path, _]| {
+        let mut exploded = Vec::new();
+        let each = forecasts.chunks_mut(recurser.steps.clone().count());
+        for (at, (&origin, forecasts)) in origins.iter().zip(each).enumerate() {
+            let path = recurser.run((origin, 0.0), path, |features| predict(at, features))?;
+            if recurser.deliver(origin, path, forecasts) {
+                exploded.push(origin);
+            }
         }
-    }
-    Ok(exploded)
+        Ok(exploded)
+    })
 }
 
 /// The value of a linear model on one row. A term more than the features is the intercept.

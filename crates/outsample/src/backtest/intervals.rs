@@ -4,7 +4,7 @@ use outsample_kernels::least_squares::{Detail, Fits};
 use outsample_kernels::{Span, rolling};
 
 use super::driver::{Driver, linear_forecast, with_scratch};
-use super::recurse::Path;
+use super::recurse::with_paths;
 use super::results::Track;
 use crate::Result;
 use crate::model::{Linear, Spread};
@@ -111,8 +111,7 @@ impl Driver<'_> {
         coverage: &Coverage,
     ) -> Result<()> {
         let (terms, is_exact) = (self.model.terms().count(), linear.has_exact_spread());
-        let (mut numbers, mut paths) =
-            (vec![0.0; terms + self.features.len()], <[Path; 2]>::default());
+        let mut numbers = vec![0.0; terms + self.features.len()];
         let (estimates, features) = numbers.split_at_mut(terms);
         for (at, fit) in (first..first + solved.len()).enumerate() {
             estimates.iter_mut().enumerate().for_each(|(term, b)| *b = solved.estimates(term)[at]);
@@ -132,18 +131,21 @@ impl Driver<'_> {
                 };
                 // Each later row adds an error of its own, which spreads as the first one does.
                 let predict = |x: &[f64]| Ok(linear_forecast(terms, |term| estimates[term], x));
-                let [calm, shocked] = &mut paths;
-                let calm = recurser.run((origin, 0.0), calm, predict)?;
-                let shocked = recurser.run((origin, spread.variance.sqrt()), shocked, predict)?;
-                let variances = calm.iter().zip(shocked).scan(0.0, |sum, (calm, shocked)| {
-                    *sum += (shocked - calm).powi(2);
-                    Some(*sum)
-                });
-                for (track, variance) in
-                    tracks.iter_mut().zip(variances.skip(recurser.steps.start() - 1))
-                {
-                    track.bound_by_theory(origin, Spread { variance, ..spread }, coverage);
-                }
+                with_paths(|[calm, shocked]| {
+                    let calm = recurser.run((origin, 0.0), calm, predict)?;
+                    let shocked =
+                        recurser.run((origin, spread.variance.sqrt()), shocked, predict)?;
+                    let variances = calm.iter().zip(shocked).scan(0.0, |sum, (calm, shocked)| {
+                        *sum += (shocked - calm).powi(2);
+                        Some(*sum)
+                    });
+                    for (track, variance) in
+                        tracks.iter_mut().zip(variances.skip(recurser.steps.start() - 1))
+                    {
+                        track.bound_by_theory(origin, Spread { variance, ..spread }, coverage);
+                    }
+                    Ok(())
+                })?;
             }
         }
         Ok(())

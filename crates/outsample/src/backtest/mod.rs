@@ -57,6 +57,8 @@ struct Backtest<'a> {
     /// Each model's features at every row.
     features: &'a [Vec<&'a [f64]>],
     sample: Sample,
+    /// The last row that is not held out.
+    last_visible: usize,
     stream: u64,
     extras: Extras,
 }
@@ -99,14 +101,28 @@ pub(crate) fn backtest_on(
         columns.collect()
     });
     let features = &features.collect::<Vec<_>>();
-    Backtest { plan, frame, values, features, sample: plan.sample, stream, extras }.run(share)
+    let (sample, last_visible) = (plan.sample, last_visible_row(plan.sample, frame)?);
+    Backtest { plan, frame, values, features, sample, last_visible, stream, extras }.run(share)
+}
+
+fn last_visible_row(sample: Sample, frame: &Frame<'_>) -> Result<usize> {
+    let clock = &frame.clock;
+    let kept = match sample {
+        Sample::Holdout(Tail::Last(rows)) => clock.len().saturating_sub(rows),
+        Sample::Holdout(Tail::From(date)) => clock.rows_before(frame.zone.place(date)),
+        Sample::All | Sample::Test(_) => return Ok(clock.len() - 1),
+    };
+    match kept {
+        1.. if kept < clock.len() => Ok(kept - 1),
+        _ => Err(diagnose::bad_holdout(clock, kept)),
+    }
 }
 
 impl Backtest<'_> {
     fn run(&self, share: Share<'_>) -> Result<EntityResult> {
         let (plan, frame) = (self.plan, self.frame);
         let subject = &self.values[plan.target.subject];
-        let visible = self.holdout_origin()?.map_or(subject.len(), |origin| origin + 1);
+        let visible = self.last_visible + 1;
         let mut notes = Vec::new();
         if self.extras.checks {
             notes.clone_from(&frame.notes);
@@ -163,7 +179,9 @@ impl Backtest<'_> {
             group: frame.group.map(String::from),
             clock: frame.clock.to_static(),
             typical_changes: match plan.target.kind {
-                TargetKind::Level => typical_changes(subject, frame.clock.frequency().season()),
+                TargetKind::Level => {
+                    typical_changes(&subject[..visible], frame.clock.frequency().season())
+                }
                 TargetKind::Return => Vec::new(),
             },
             benchmark,
@@ -171,21 +189,6 @@ impl Backtest<'_> {
             ledgers,
             notes: notes.iter().map(|note| printable(note)).collect::<Vec<_>>().join("\n"),
         })
-    }
-
-    /// The last row before those that are held out.
-    fn holdout_origin(&self) -> Result<Option<usize>> {
-        let (Sample::Holdout(tail), clock) = (self.sample, &self.frame.clock) else {
-            return Ok(None);
-        };
-        let kept = match tail {
-            Tail::Last(rows) => clock.len().saturating_sub(rows),
-            Tail::From(date) => clock.rows_before(self.frame.zone.place(date)),
-        };
-        match kept {
-            1.. if kept < clock.len() => Ok(Some(kept - 1)),
-            _ => Err(diagnose::bad_holdout(clock, kept)),
-        }
     }
 
     fn origins(&self, step: &StepResult) -> Origins {
@@ -199,9 +202,7 @@ impl Backtest<'_> {
                     .rows_before(self.frame.zone.place(date))
                     .saturating_sub(step.horizon),
             ),
-            Sample::Holdout(_) => Origins::Holdout(
-                self.holdout_origin().ok().flatten().expect("checked at the start"),
-            ),
+            Sample::Holdout(_) => Origins::Holdout(self.last_visible),
         }
     }
 
@@ -232,12 +233,14 @@ impl Backtest<'_> {
 /// The mean absolute difference from one `season` earlier, up to each row.
 fn typical_changes(values: &[f64], season: usize) -> Vec<f64> {
     let (mut sum, mut count) = (0.0, 0.0);
-    let so_far = |row: usize| {
-        let change = row.checked_sub(season).map(|earlier| (values[row] - values[earlier]).abs());
-        if let Some(change) = change.filter(|change| !change.is_nan()) {
+    let mut typical = vec![f64::NAN; values.len()];
+    let later = typical.iter_mut().zip(values).skip(season);
+    for ((typical, value), earlier) in later.zip(values) {
+        let change = (value - earlier).abs();
+        if !change.is_nan() {
             (sum, count) = (sum + change, count + 1.0);
         }
-        sum / count
-    };
-    (0..values.len()).map(so_far).collect()
+        *typical = sum / count;
+    }
+    typical
 }

@@ -1,6 +1,7 @@
 //! Forecasts several steps ahead by feeding a one-step model its own forecasts.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
@@ -22,11 +23,20 @@ pub(super) struct Recurser<'a> {
     pub(super) steps: RangeInclusive<usize>,
 }
 
-/// The values up to an origin and the forecasts that follow. It is reused from origin to origin.
+/// The values up to an origin and the forecasts that follow.
 #[derive(Default)]
 pub(super) struct Path {
     series: Vec<f64>,
     features: Vec<f64>,
+}
+
+/// Lends out this thread's paths, which are reused from origin to origin and entity to entity.
+pub(super) fn with_paths<T>(work: impl FnOnce(&mut [Path; 2]) -> T) -> T {
+    thread_local!(static PATHS: Cell<Option<Box<[Path; 2]>>> = const { Cell::new(None) });
+    let mut paths = PATHS.take().unwrap_or_default();
+    let result = work(&mut paths);
+    PATHS.set(Some(paths));
+    result
 }
 
 impl<'a> Recurser<'a> {
@@ -58,24 +68,26 @@ impl<'a> Recurser<'a> {
     ) -> Result<&'p [f64]> {
         let (start, last) = (origin.saturating_sub(self.recursion.reach), *self.steps.end());
         series.clear();
-        series.reserve(origin + 1 - start + last);
         series.extend_from_slice(&self.values[start..=origin]);
+        let known = series.len();
+        series.resize(known + last, 0.0);
         features.resize(self.recursion.features.len(), 0.0);
-        for step in 1..=last {
+        let (series, features) = (&mut series[..], &mut features[..]);
+        for next in known..series.len() {
             for (value, feature) in features.iter_mut().zip(&self.recursion.features) {
                 if let Feedback::Lag(rows) = feature {
-                    *value = series[series.len() - 1 - rows];
+                    *value = series[next - 1 - rows];
                 }
             }
             if let Some(program) = &self.recursion.program {
-                self.compute(program, (start, series), features);
+                self.compute(program, (start, &series[..next]), features);
             }
             let mut forecast =
                 [if features.iter().any(|x| x.is_nan()) { f64::NAN } else { predict(features)? }];
             self.model.apply_floor(&mut forecast);
-            series.push(forecast[0] + if step == 1 { shock } else { 0.0 });
+            series[next] = forecast[0] + if next == known { shock } else { 0.0 };
         }
-        Ok(&series[series.len() - last..])
+        Ok(&series[known..])
     }
 
     /// Sets the features that are formulas, at the last row of a series that begins at row `start`.

@@ -85,7 +85,9 @@ pub(crate) struct TermTally {
 
 impl TermTally {
     pub(crate) fn merge_all(tallies: &mut Vec<Self>, more: &[Self]) {
-        tallies.resize(tallies.len().max(more.len()), Self::default());
+        if tallies.len() < more.len() {
+            tallies.resize(more.len(), Self::default());
+        }
         for (tally, more) in tallies.iter_mut().zip(more) {
             tally.kept += more.kept;
             tally.collinear += more.collinear;

@@ -73,7 +73,7 @@ impl Backtest<'_> {
     /// A track for each step. An average has to wait for its members, and gets none yet.
     fn walk(&self, at: usize, steps: &[StepResult], share: Share<'_>) -> Result<Vec<Track>> {
         let model = &self.plan.models[at];
-        let mut tracks = Vec::with_capacity(steps.len());
+        let mut tracks = Vec::new();
         match &model.method {
             Method::Average(_) => {}
             Method::Baseline(baseline) => {

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Stamp;
 use crate::timeline::Clock;
+use crate::{Frequency, Stamp};
 
 /// A row of sums for each period that has any, oldest first. Tables of one width merge.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -14,6 +14,30 @@ pub(crate) struct ByPeriod {
     dates: Vec<Stamp>,
     counts: Vec<f64>,
     sums: Vec<f64>,
+    #[serde(skip)]
+    recent: Recent,
+}
+
+/// The periods of the latest entity's rows. Months are slow to count, and the next entity is likely
+/// to have the same dates.
+#[derive(Clone, Default)]
+struct Recent(Vec<((Stamp, Frequency), Stamp)>);
+
+impl Recent {
+    #[inline]
+    fn period(&mut self, place: usize, clock: &Clock<'_>, row: usize) -> Stamp {
+        let key = (clock.date_as_written(row), clock.frequency());
+        match self.0.get(place) {
+            _ if !matches!(clock.frequency(), Frequency::Months(_)) => clock.period(row),
+            Some(&(known, period)) if known == key => period,
+            _ => {
+                let period = clock.period(row);
+                self.0.truncate(place);
+                self.0.push((key, period));
+                period
+            }
+        }
+    }
 }
 
 impl ByPeriod {
@@ -33,7 +57,7 @@ impl ByPeriod {
         let mut next = None;
         for (place, row) in rows.enumerate() {
             // Dates that waver about a period's edge must not fold two rows of one clock into one.
-            let (period, date) = (clock.period(row), clock.date(row).0);
+            let (period, date) = (self.recent.period(place, clock, row), clock.date(row).0);
             let period = next.map_or(period, |next| period.max(next));
             next = Some(period.plus_micros(1));
             at += match self.periods.get(at + 1) == Some(&period) {
@@ -46,7 +70,9 @@ impl ByPeriod {
             };
             fill(place, sums);
         }
-        self.merge(fresh);
+        if !fresh.periods.is_empty() {
+            self.merge(fresh);
+        }
     }
 
     fn reserve(&mut self, periods: usize) {

@@ -1,5 +1,7 @@
 //! Scores as sums that merge, so that entities can be pooled without keeping their forecasts.
 
+use std::borrow::Borrow;
+
 use serde::{Deserialize, Serialize};
 
 use super::Scored;
@@ -152,9 +154,13 @@ impl Sums {
 
     /// The sums of one model over every step of an entity.
     pub(crate) fn of_entity(plan: &Plan, entity: &EntityResult, model: usize) -> Self {
-        let mut sums = Sums::default();
-        entity.steps.iter().for_each(|step| sums.merge(&Sums::of(plan, entity, step, model)));
-        sums
+        Sums::pooled(entity.steps.iter().map(|step| Sums::of(plan, entity, step, model)))
+    }
+
+    pub(crate) fn pooled(parts: impl IntoIterator<Item = impl Borrow<Sums>>) -> Self {
+        let mut pooled = Sums::default();
+        parts.into_iter().for_each(|part| pooled.merge(part.borrow()));
+        pooled
     }
 
     /// The shares of forecasts, and of outcomes, that were up.

@@ -66,16 +66,17 @@ impl Tally {
             steps: plan.target.steps.iter().map(|step| step.horizon).collect(),
             partly_known: plan.target.partly_known,
         };
-        let input = |table: &Table| Input {
+        let input = |(at, table): (usize, &Table)| Input {
             name: table.name.clone(),
             hash: table.hash.clone(),
             rows: table.dates.len(),
+            is_clock: at == plan.clock_file,
         };
         Summary {
             format: FORMAT,
             outsample: env!("CARGO_PKG_VERSION"),
             study: plan.resolved.clone(),
-            inputs: tables.iter().map(input).collect(),
+            inputs: tables.iter().enumerate().map(input).collect(),
             data_notes: notes::gather(plan, (tables, notes), self, &models),
             answer: answer(&target, benchmark, &models),
             target,

@@ -104,6 +104,8 @@ pub struct Input {
     pub hash: Option<String>,
     /// How many dated rows it has.
     pub rows: usize,
+    /// Whether its rows make the clock.
+    pub is_clock: bool,
 }
 
 /// What was forecast.

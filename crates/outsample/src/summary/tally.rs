@@ -34,9 +34,9 @@ pub(crate) struct Tally {
     pub(super) further_notes: usize,
     pub(super) skipped: Vec<Skipped>,
     pub(crate) first_skip: Option<Error>,
-    /// Each model's sums over one step of the latest entity, and over all of its steps.
+    /// The latest entity's sums, by step and then model.
     #[serde(skip)]
-    scratch: [Vec<Sums>; 2],
+    scratch: Vec<Sums>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -84,28 +84,25 @@ impl Tally {
     }
 
     pub(crate) fn add(&mut self, plan: &Plan, entity: &EntityResult) {
-        let [mut of_step, mut whole] = std::mem::take(&mut self.scratch);
-        whole.clear();
-        whole.resize(self.models.len(), Sums::default());
+        let (mut sums, models) = (std::mem::take(&mut self.scratch), self.models.len());
+        sums.clear();
         let scale = entity.pooling_scale(plan);
         for (at, step) in entity.steps.iter().enumerate() {
-            of_step.clear();
-            of_step.extend((0..self.models.len()).map(|model| Sums::of(plan, entity, step, model)));
-            for ((model, whole), sums) in self.models.iter_mut().zip(&mut whole).zip(&of_step) {
-                model.steps[at].merge(sums);
-                whole.merge(sums);
-            }
+            sums.extend((0..models).map(|model| Sums::of(plan, entity, step, model)));
+            let of_step = &sums[at * models..];
+            self.models.iter_mut().zip(of_step).for_each(|(model, it)| model.steps[at].merge(it));
             if scale.is_finite() {
-                self.gains[at].add(plan, (entity, at), &of_step, scale);
+                self.gains[at].add(plan, (entity, at), of_step, scale);
             }
         }
-        for (at, (model, sums)) in self.models.iter_mut().zip(&whole).enumerate() {
-            model.add(entity, at, sums);
+        let steps_of = |model: usize| sums[model..].iter().step_by(models);
+        for (at, model) in self.models.iter_mut().enumerate() {
+            model.add(entity, at, steps_of(at));
         }
         if let Some(group) = &entity.group {
-            self.add_group(group, 1, &whole);
+            self.add_group(group, 1, (0..models).map(|model| Sums::pooled(steps_of(model))));
         }
-        self.scratch = [of_step, whole];
+        self.scratch = sums;
         self.entities += 1;
         self.add_benchmark(entity.benchmark, 1);
         self.add_clock(Clock::of(entity), &entity.clock);
@@ -129,7 +126,10 @@ impl Tally {
         self.entities += other.entities;
         self.models.iter_mut().zip(other.models).for_each(|(model, more)| model.merge(more));
         self.gains.iter_mut().zip(other.gains).for_each(|(gains, more)| gains.merge(more));
-        other.groups.iter().for_each(|(name, (count, sums))| self.add_group(name, *count, sums));
+        other
+            .groups
+            .into_iter()
+            .for_each(|(name, (count, sums))| self.add_group(&name, count, sums));
         other.benchmarks.into_iter().for_each(|(it, count)| self.add_benchmark(it, count));
         if let (Some(clock), Some(longest)) = (other.clock, &other.longest_clock) {
             self.add_clock(clock, longest);
@@ -144,13 +144,13 @@ impl Tally {
         self.first_skip = self.first_skip.take().or(other.first_skip);
     }
 
-    fn add_group(&mut self, name: &str, entities: usize, sums: &[Sums]) {
+    fn add_group(&mut self, name: &str, entities: usize, sums: impl IntoIterator<Item = Sums>) {
         let Some((count, all)) = self.groups.get_mut(name) else {
-            self.groups.insert(name.into(), (entities, sums.to_vec()));
+            self.groups.insert(name.into(), (entities, Vec::from_iter(sums)));
             return;
         };
         *count += entities;
-        all.iter_mut().zip(sums).for_each(|(all, more)| all.merge(more));
+        all.iter_mut().zip(sums).for_each(|(all, more)| all.merge(&more));
     }
 
     fn add_benchmark(&mut self, benchmark: Benchmark, entities: usize) {
@@ -179,7 +179,12 @@ impl Tally {
 }
 
 impl ModelTally {
-    fn add(&mut self, entity: &EntityResult, model: usize, sums: &Sums) {
+    fn add<'a>(
+        &mut self,
+        entity: &EntityResult,
+        model: usize,
+        steps: impl Iterator<Item = &'a Sums>,
+    ) {
         for track in entity.steps.iter().map(|step| &step.tracks[model]) {
             self.fits += track.fit_count;
             TermTally::merge_all(&mut self.terms, &track.tallies);
@@ -188,9 +193,12 @@ impl ModelTally {
                 self.first_exploded = Some((entity.name.clone(), entity.clock.date(origin)));
             }
         }
-        self.r2s.push(sums.r2_oos());
-        if sums.squared_error > self.largest.1 {
-            self.largest = (entity.name.clone(), sums.squared_error);
+        let [error, benchmark_error] = steps.fold([0.0; 2], |[own, benchmark], step| {
+            [own + step.squared_error, benchmark + step.benchmark_squared_error]
+        });
+        self.r2s.push(1.0 - error / benchmark_error);
+        if error > self.largest.1 {
+            self.largest = (entity.name.clone(), error);
         }
         if let Some(fit) = &entity.steps[0].tracks[model].in_sample {
             self.add_in_sample((fit.pairs, fit.squares));
@@ -217,9 +225,7 @@ impl ModelTally {
 
     /// Over all the steps.
     pub(crate) fn sums(&self) -> Sums {
-        let mut pooled = Sums::default();
-        self.steps.iter().for_each(|step| pooled.merge(step));
-        pooled
+        Sums::pooled(&self.steps)
     }
 }
 

@@ -48,6 +48,11 @@ impl Clock<'_> {
         self.frequency().calendar_period(self.dates[row])
     }
 
+    /// A row's date before any publication lag.
+    pub(crate) fn date_as_written(&self, row: usize) -> Stamp {
+        self.dates[row]
+    }
+
     /// What to annualise by. Undated rows have no year.
     pub(crate) fn rows_per_year(&self) -> Option<f64> {
         const YEAR: f64 = 365.25 * Stamp::from_days(1).micros() as f64;

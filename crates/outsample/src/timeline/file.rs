@@ -126,6 +126,7 @@ impl<'a> FileRows<'a> {
             ));
             let is_monthly = matches!(self.spelling.frequency, Frequency::Months(_));
             self.spelling.anchor = if is_monthly { Anchor::MonthEnd } else { Anchor::Elsewhere };
+            self.spelling.is_unbroken = false;
             self.dates = ends.into();
         }
     }

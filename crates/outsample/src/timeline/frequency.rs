@@ -144,12 +144,7 @@ impl Frequency {
 
     /// Whether any period lies wholly between two of `dates`.
     pub(crate) fn skips_any(self, dates: &[Stamp]) -> bool {
-        let gap = |pair: &[Stamp]| pair[1].micros() - pair[0].micros();
-        let longest = || Stamp::from_micros(dates.windows(2).map(gap).fold(0, i64::max));
-        // A day's leeway, since `skipped` counts whole days.
-        self.period_days().is_some()
-            && self.skipped(Stamp::default(), longest().plus_days(1)) > 0
-            && dates.windows(2).any(|pair| self.skipped(pair[0], pair[1]) > 0)
+        self.period_days().is_some() && dates.windows(2).any(|it| self.skipped(it[0], it[1]) > 0)
     }
 
     /// The date that is expected `rows` rows after `from`. Holidays are not foreseen.

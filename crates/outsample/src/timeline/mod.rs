@@ -182,7 +182,9 @@ impl<'a> Timeline<'a> {
         if rows.dates.is_empty() {
             return Err(self.no_rows());
         }
-        let empty_rows = rows.fill_skipped(spelling.frequency);
+        let is_unbroken = spelling.is_unbroken && rows.dates.len() == clock.len();
+        let empty_rows =
+            if is_unbroken { Vec::new() } else { rows.fill_skipped(spelling.frequency) };
         clock.dates = rows.dates;
 
         if let Some(&first) = empty_rows.first() {

@@ -54,7 +54,7 @@ impl Table {
 }
 
 pub(super) fn gaps(dates: &[Stamp], spelling: Spelling) -> Option<String> {
-    if spelling.frequency.period_days().is_some() && !spelling.frequency.skips_any(dates) {
+    if spelling.is_unbroken {
         return None;
     }
     let is_gap = |pair: &&[Stamp]| match spelling.frequency {

@@ -21,6 +21,8 @@ pub(super) struct Spelling {
     pub(super) dating: Dating,
     pub(super) frequency: Frequency,
     pub(super) anchor: Anchor,
+    /// Whether weekly or slower rows are known to skip no period.
+    pub(super) is_unbroken: bool,
 }
 
 /// Holidays, and a download's last row for the day that it was made, are the exceptions.
@@ -48,16 +50,17 @@ impl Spelling {
             Frequency::Weeks(1) if mostly(dates, opens_week) => Anchor::FirstDay,
             _ => Anchor::Elsewhere,
         };
-        Spelling { dating, frequency, anchor }
+        let is_unbroken = frequency.period_days().is_some() && !frequency.skips_any(dates);
+        Spelling { dating, frequency, anchor, is_unbroken }
     }
 
     /// The spelling of rows that were resampled, whose frequency need not be guessed.
     pub(super) fn resampled(self, period: Period) -> Self {
         match Frequency::from(period) {
             frequency @ Frequency::Months(_) => {
-                Spelling { frequency, anchor: Anchor::MonthEnd, ..self }
+                Spelling { frequency, anchor: Anchor::MonthEnd, is_unbroken: false, ..self }
             }
-            frequency @ Frequency::Weeks(_) => Spelling { frequency, ..self },
+            frequency @ Frequency::Weeks(_) => Spelling { frequency, is_unbroken: false, ..self },
             _ => self,
         }
     }
