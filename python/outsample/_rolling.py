@@ -14,6 +14,8 @@ from ._values import whole_number
 
 Floats = NDArray[np.float64]
 
+# In numbers.
+_HUGE_PAGE = 2**18
 _MOMENTS = ["mean", "std", "skew", "kurt", "tail_ratio_95", "tail_ratio_75"]
 
 
@@ -54,7 +56,7 @@ def rolling_ols(y: ArrayLike, X: ArrayLike, window: int | None = None) -> Rollin
     if window is not None:
         window = _window(window, terms, len(target))
     # Pages of `spare` that are never touched cost nothing.
-    spare, results = np.empty(features.shape[::-1]), np.empty((3 * terms + 1, len(target)))
+    spare, results = _room(terms - 1, len(target)), _room(3 * terms + 1, len(target))
     if len(target):
         _native.rolling_ols(target, features, window, spare, results)
     names = ["intercept", *_names(X, terms - 1)]
@@ -71,9 +73,20 @@ def rolling_moments(x: ArrayLike, window: int) -> Any:
     at 0.95 and 0.75. A window that is short or holds a missing value gives NaN.
     """
     values = _column(x, "x")
-    results = np.empty((6, len(values)))
+    results = _room(6, len(values))
     _native.rolling_moments(values, _window(window, 1, len(values)), results)
     return _like(x, results.T, _MOMENTS)
+
+
+def _room(columns: int, rows: int) -> Floats:
+    """An unset row for each column. A large array lies on whole huge pages, for which NumPy asks
+    the system, since its ends would otherwise take a fault for every small one."""
+    size = columns * rows
+    if size < 4 * _HUGE_PAGE:
+        return np.empty((columns, rows))
+    padded = np.empty(size + 2 * _HUGE_PAGE)
+    start = -padded.ctypes.data // padded.itemsize % _HUGE_PAGE
+    return padded[start : start + size].reshape(columns, rows)
 
 
 def _is_pandas(values: Any) -> bool:
