@@ -1,13 +1,17 @@
 """The other modules' contests, with outsample called from Python and conversion included."""
 
 import io
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import quarters
+import tickers
 from harness import SCRATCH, Array, Contest, Job, Peer, lay_out, script
 
 import outsample
@@ -15,6 +19,10 @@ from jobs import functions, ols, panels, study
 
 ROWS = 1_000_000
 SMALL = study.Model("small", study.ALONE)
+QUARTERLY = f"from Python: {panels.quarterly(panels.COMPANIES)}"
+DAILY = f"from Python: {panels.daily(panels.TICKERS)}"
+DAILY_FIELDS = ["r2_oos", "rmse"]
+QUARTERLY_FIELDS = [*DAILY_FIELDS, "smape", "mase", "entities.median_r2_oos"]
 
 
 def rolling_ols(features: int) -> Contest:
@@ -75,19 +83,43 @@ def small_from_python() -> Contest:
     return replace(small_from_rust(), ours=Peer("", run, errors))
 
 
-def panel(prepare: Callable[[], Contest], *fields: str) -> Contest:
-    """A whole process, like its peers, in which polars reads the files."""
-    contest, folder = prepare(), Path(SCRATCH.name, prepare.__name__)
-    folder.mkdir()
-    lay_out(contest.files, folder)
-    return replace(contest, ours=script("", "from_frames.py", folder / "study.toml", *fields))
+def laid_out(files: Mapping[str, str | Path]) -> Path:
+    folder = Path(tempfile.mkdtemp(dir=SCRATCH.name))
+    lay_out(files, folder)
+    return folder
 
 
-QUARTERS = partial(
-    panel,
-    panels.quarters_against_scripts,
-    *("r2_oos", "rmse", "smape", "mase", "entities.median_r2_oos"),
-)
+def from_files(prepare: Callable[[], Contest], fields: Sequence[str]) -> Contest:
+    """A whole process, from the same files as its peers."""
+    contest = prepare()
+    path = laid_out(contest.files) / "study.toml"
+    return replace(contest, ours=script("", "from_python.py", path, *fields))
+
+
+def on_frames(files: Mapping[str, str | Path], fields: list[str], peers: list[Peer]) -> Contest:
+    """One call on pandas frames, with default outputs. The peers are handed polars frames."""
+    study = outsample.Study.from_toml(laid_out(files) / "study.toml")
+    paths = [path for path in files.values() if isinstance(path, Path)]
+    study = study.with_data(*(pd.read_csv(path, parse_dates=["date"]) for path in paths))
+    return Contest([], peers, ours=Peer("", lambda: study.run().scores[fields]), least_peer_runs=2)
+
+
+def quarters_on_frames() -> Contest:
+    files = panels.revenues(panels.COMPANIES)
+    frame = quarters.read(str(files["revenue.csv"]))
+    ways = {"NumPy": quarters.with_numpy, "grouped polars": quarters.with_polars}
+    peers = [Peer(name, partial(way, frame), np.atleast_2d) for name, way in ways.items()]
+    return on_frames(files, QUARTERLY_FIELDS, peers)
+
+
+def tickers_on_frames() -> Contest:
+    files = panels.prices(panels.TICKERS)
+    prices, index = (
+        pl.read_csv(files[name], try_parse_dates=True) for name in ("prices.csv", "index.csv")
+    )
+    run = partial(tickers.backtest, prices, index, panels.MOMENTS, panels.WINDOW)
+    return on_frames(files, DAILY_FIELDS, [Peer("polars and polars-ds", run, np.atleast_2d)])
+
 
 JOBS = [
     *(
@@ -100,12 +132,10 @@ JOBS = [
     ),
     Job(f"from Python: six rolling moments, {ROWS:,} rows", rolling_moments, 3),
     Job("from Python: the moments study", moments_study, 300),
-    Job(f"from Python: {panels.quarterly(panels.COMPANIES)}", QUARTERS, 2),
-    Job(
-        f"from Python: {panels.daily(panels.TICKERS)}",
-        partial(panel, panels.tickers, "r2_oos", "rmse"),
-        5,
-    ),
+    Job(QUARTERLY, partial(from_files, panels.quarters_against_scripts, QUARTERLY_FIELDS), 2),
+    Job(f"{QUARTERLY}, on frames in memory", quarters_on_frames),
+    Job(DAILY, partial(from_files, panels.tickers, DAILY_FIELDS), 5),
+    Job(f"{DAILY}, on frames in memory", tickers_on_frames, 5),
     Job("from Python: a small backtest", small_from_python),
     Job("the same small backtest from Rust", small_from_rust),
 ]

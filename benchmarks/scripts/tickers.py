@@ -28,8 +28,7 @@ def moments(returns: pl.Expr, window: int, prefix: str) -> dict[str, pl.Expr]:
     return {f"{prefix}{at}": it * sizes[at] for at, it in enumerate(each)}
 
 
-def main(paths: list[str], span: int, window: int) -> None:
-    prices, index = (pl.read_csv(path, schema_overrides={"date": pl.Date}) for path in paths)
+def backtest(prices: pl.DataFrame, index: pl.DataFrame, span: int, window: int) -> list[float]:
     r = pl.col("r")
     own, shared = moments(r, span, "own"), moments(pl.col("INDEX").pct_change(), span, "index")
     rows = prices.join(index.sort("date").select("date", **shared), "date", maintain_order="left")
@@ -41,8 +40,9 @@ def main(paths: list[str], span: int, window: int) -> None:
         query = query.with_columns(next=r.shift(-1), mean=r.cum_sum() / r.cum_count(), **own)
         pairs = query.slice(span, ticker.height - span - 1)
         queries.append(errors(pairs, [*own, *shared], window).slice(window))
-    print(*scores(queries))
+    return list(scores(queries))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:3], int(sys.argv[3]), int(sys.argv[4]))
+    prices, index = (pl.read_csv(it, schema_overrides={"date": pl.Date}) for it in sys.argv[1:3])
+    print(*backtest(prices, index, int(sys.argv[3]), int(sys.argv[4])))
