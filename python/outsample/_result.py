@@ -1,6 +1,5 @@
 """What a study gives. Frames are built when they are first asked for."""
 
-import json
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -22,7 +21,7 @@ class _Copy:
     """All that an `Outcome` can tell, in a form that pickles."""
 
     def __init__(self, outcome: "_native.Outcome | _Copy") -> None:
-        self._summary: str = outcome.summary_json()
+        self._summary: dict[str, Any] = outcome.summary()
         self._text: str = outcome.text()
         self._tables: dict[str, Any] = {name: outcome.table(name) for name in outcome.table_names()}
         self._charts: list[tuple[str, str]] | None = outcome.charts()
@@ -30,8 +29,10 @@ class _Copy:
         # The script takes megabytes, and comes with the package.
         self._page: list[str] | None = page.split(_native.plotly_script()) if page else None
 
-    def summary_json(self) -> str:
-        return self._summary
+    def summary(self) -> dict[str, Any]:
+        from copy import deepcopy
+
+        return deepcopy(self._summary)
 
     def text(self) -> str:
         return self._text
@@ -77,7 +78,7 @@ class Result:
     @cached_property
     def summary(self) -> dict[str, Any]:
         """The contents of `summary.json`."""
-        return dict(json.loads(self._outcome.summary_json()))
+        return self._outcome.summary()
 
     @property
     def answer(self) -> str:
@@ -177,6 +178,8 @@ class Result:
 
     def chart(self, name: str) -> "Figure":
         """A chart as a plotly figure. `scatter` stands for the first `scatter:MODEL`, the best's."""
+        import json
+
         from plotly.graph_objects import Figure
 
         found = [it for it in self._charts if it == name or it.startswith(f"{name}:")]

@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from support import assert_same, backtest, simulated_prices, with_plain_days
+from support import FEATURES, TARGET, assert_same, backtest, simulated_prices, with_plain_days
 
 import outsample
 from outsample import Data, DataError, StudyError
@@ -264,3 +264,15 @@ def test_a_result_does_not_follow_later_changes_to_the_frame(prices):
     expected, result = backtest(prices.copy()), backtest(prices)
     prices.iloc[:] = 1.0
     assert_same(result, expected)
+
+
+@pytest.mark.parametrize("task", ["run", "audit"])
+def test_a_panel_s_fits_are_the_same_when_worked_out_later(task, panel):
+    data = outsample.Data(panel, entity="ticker")
+    study = outsample.Study(data, TARGET, outsample.OLS(FEATURES, window=60, select="t"))
+    do = getattr(study, task)
+    later, kept = do(), do(outputs=["coefficients", "fits"])
+    panel.loc[:, "A"] = 1.0
+    for name in kept.tables:
+        pd.testing.assert_frame_equal(later.table(name), kept.table(name), check_exact=True)
+    assert len(later.coefficients) == 3 * len(later.fits) > 0

@@ -5,7 +5,10 @@ use std::sync::OnceLock;
 
 use outsample::{EntityResult, Error, Output, Plan, Result, Sink, Summary, SweepTable};
 use outsample_report::{Recorder, Report};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use serde_json::Value;
 
 use crate::columns::{Columns, Exported};
 use crate::errors::raise;
@@ -121,8 +124,8 @@ impl Outcome {
 
 #[pymethods]
 impl Outcome {
-    fn summary_json(&self) -> String {
-        serde_json::to_string(&self.summary).expect("a summary has only text keys")
+    fn summary<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        to_python(py, &serde_json::to_value(&self.summary).expect("a summary has only text keys"))
     }
 
     fn text(&self) -> String {
@@ -167,6 +170,28 @@ impl Outcome {
             let names = report.chart_names().into_iter();
             names.filter_map(|name| Some((name, report.chart(name)?.to_string()))).collect()
         }))
+    }
+}
+
+/// What `json.loads` would give, which takes a sixth of a small study's time.
+fn to_python<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>> {
+    match value {
+        Value::Null => Ok(py.None().into_bound(py)),
+        Value::Bool(flag) => flag.into_bound_py_any(py),
+        Value::Number(number) => match number.as_i128() {
+            Some(whole) => whole.into_bound_py_any(py),
+            None => number.as_f64().into_bound_py_any(py),
+        },
+        Value::String(text) => text.into_bound_py_any(py),
+        Value::Array(items) => {
+            let items = items.iter().map(|item| to_python(py, item));
+            items.collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)
+        }
+        Value::Object(fields) => {
+            let dict = PyDict::new(py);
+            fields.iter().try_for_each(|(key, value)| dict.set_item(key, to_python(py, value)?))?;
+            Ok(dict.into_any())
+        }
     }
 }
 
