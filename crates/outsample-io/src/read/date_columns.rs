@@ -141,11 +141,18 @@ pub(super) fn parts<'a>(
     let named = [headed(Heading::Time), headed(Heading::Hour)].into_iter().flatten();
     let is_time = |text: &str| date::time_alone(text).is_some();
     let is_digits = |text: &str| text.len() <= 6 && text.parse::<u32>().is_ok();
+    // A column called `t` or `hour` may hold any numbers.
+    let in_digits = |column: usize| {
+        let texts = sample(column).into_iter().map(whole).filter(|text| is_digits(text));
+        let digits = texts.clone().map(str::len).max()?.next_multiple_of(2);
+        let in_full = |text: &str| text.parse::<i64>().unwrap_or(0) * 10_i64.pow(6 - digits as u32);
+        let are_times = texts.clone().all(|text| date::compact_time(in_full(text)).is_some());
+        (are_times && mostly(column, &is_digits)).then_some((column, digits))
+    };
     if let Some(time) = named.clone().chain(beside).find(|&column| mostly(column, &is_time)) {
         parts.push((Part::Time, time));
-    } else if let Some(time) = named.into_iter().find(|&column| mostly(column, &is_digits)) {
-        let digits = sample(time).iter().map(|text| whole(text).len()).max().unwrap_or(0);
-        parts.push((Part::Digits(digits.next_multiple_of(2)), time));
+    } else if let Some((time, digits)) = named.into_iter().find_map(in_digits) {
+        parts.push((Part::Digits(digits), time));
         parts.extend(headed(Heading::Minute).filter(|_| digits <= 2).map(|c| (Part::Minute, c)));
     }
     parts

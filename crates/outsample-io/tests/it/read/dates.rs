@@ -174,3 +174,9 @@ fn rows_without_dates_need_the_study_to_vouch_for_their_order() {
         assert_eq!(show(&read_with(text, &options).unwrap()), expected);
     }
 }
+
+#[test]
+fn a_column_named_like_a_time_keeps_numbers_that_are_none() {
+    let table = read("Date,t,x\n2024-03-12,12,1\n2024-03-13,47,2\n");
+    assert_eq!(super::show(&table), "2024-03-12 2024-03-13 | t: 12 47 | x: 1 2");
+}
