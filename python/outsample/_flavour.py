@@ -57,8 +57,7 @@ def of(frames: Sequence[Frame | None], summary: Mapping[str, Any]) -> Flavour:
     for frame, section, source in zip(frames, sections, summary["inputs"], strict=True):
         if frame is None:
             continue
-        at = _place(frame, section.get("date"))
-        if at is not None and (dates is None or source["is_clock"]):
+        if source["is_clock"] and (at := _place(frame, section.get("date"))) is not None:
             dates = _Dates(frame.library, frame.columns[at], frame.dtypes[at])
         if frame.library == library:
             for key in "entity", "group":

@@ -45,6 +45,8 @@ class Data(Section):
     """The column of dates, or `"none"` if the rows are just in order."""
     date_format: str | None = None
     """For dates in text: `"day-first"`, `"month-first"` or a pattern such as `"%d/%m/%Y"`."""
+    time_zone: str | None = None
+    """Where times that have no zone are local, such as `"Asia/Tokyo"` or `"UTC"`."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark of numbers in text."""
     missing: Sequence[str | float] | None = None

@@ -45,7 +45,10 @@ def test_a_cutoff_is_local_unless_it_has_a_zone(zone):
     assert seen(days, "hour", from_=start).index[0] == start + pd.Timedelta(days=1)
 
 
-def test_zoned_and_naive_times_are_not_joined():
+def test_zoned_and_naive_times_are_joined_only_once_the_zone_is_named():
     hours = hourly("America/Phoenix")
-    with pytest.raises(outsample.StudyError, match="time zone"):
-        seen([hours, hours.tz_localize(None).rename("naive")], "hour + naive")
+    naive = hours.tz_localize(None).rename("naive")
+    with pytest.raises(outsample.StudyError, match="time_zone"):
+        seen([hours, naive], "hour - naive + 7")
+    named = outsample.Data(naive, time_zone="America/Phoenix")
+    assert set(seen([hours, named], "hour - naive + 7")) == {7}

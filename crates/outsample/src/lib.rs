@@ -61,7 +61,7 @@ pub use source::{Decimal, ReadOptions, Repeated};
 pub use study::{Key, Shape, Source, Study, parse_value, section_keys, study_schema};
 pub use summary::Summary;
 pub use sweep::{Sweep, sweep, sweep_on};
-pub use table::{Column, Dating, EntityRows, Table, UnreadableColumn};
+pub use table::{Column, Dating, EntityRows, LocalTime, Table, UnreadableColumn};
 pub use time::{Period, RowDate, Stamp};
 pub use timeline::Frequency;
 pub use toml::Value;

@@ -32,6 +32,8 @@ pub struct ReadOptions {
     pub date: Option<String>,
     /// `day-first`, `month-first`, `year-first`, or a pattern such as `%d/%m/%Y`.
     pub date_format: Option<String>,
+    /// Where times that have no UTC offset are local, such as `Asia/Tokyo` or `UTC`.
+    pub time_zone: Option<String>,
     /// The decimal mark.
     pub decimal: Option<Decimal>,
     /// The line or row that holds the headers, counted from 1.

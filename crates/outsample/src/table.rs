@@ -19,6 +19,15 @@ pub enum Dating {
     RowNumbers,
 }
 
+/// The zone and time of a row, as far as its stamp does not hold them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LocalTime {
+    /// Its offset from UTC, if it has a zone.
+    pub minutes_ahead: Option<i16>,
+    /// For a daily or slower row, its time of day.
+    pub seconds: u32,
+}
+
 /// A column of finite numbers, with NaN where a value is missing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Column {
@@ -58,8 +67,8 @@ pub struct Table {
     pub dates: Vec<Stamp>,
     /// What the dates are.
     pub dating: Dating,
-    /// Each row's minutes ahead of UTC. Empty if the file gave no offsets.
-    pub offsets: Vec<i16>,
+    /// What `dates` leave out of each row. Empty if that is nothing.
+    pub local_times: Vec<LocalTime>,
     /// The columns of numbers.
     pub columns: Vec<Column>,
     /// The other columns.
@@ -95,7 +104,7 @@ impl Table {
             columns: columns.into_iter().map(column).collect(),
             dates,
             dating: Dating::Days,
-            offsets: Vec::new(),
+            local_times: Vec::new(),
             unreadable: Vec::new(),
             entities: Vec::new(),
             notes: Vec::new(),

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use jiff::ToSpan;
 use jiff::civil::{DateTime, date};
+use jiff::tz::Offset;
+use jiff::{Timestamp, ToSpan};
 
 use crate::support::*;
 
@@ -117,17 +118,95 @@ fn each_entity_of_a_panel_keeps_its_own_zone() {
 }
 
 #[test]
-fn times_with_a_zone_are_not_joined_to_times_without_until_that_is_confirmed() {
-    let folder = folder_with(ZONES[2]);
+fn times_with_no_zone_are_not_joined_to_times_with_one_until_it_is_named() {
+    let folder = folder_with([9, 9]);
     folder
-        .write("naive.csv", folder.read("hours.csv").replace("+00:00", "").replace("hourly", "x"));
-    for [own, joined] in [["hours", "naive"], ["naive", "hours"]] {
-        let data =
-            |more| format!("data = [{{ path = '{own}.csv' }}, {{ path = '{joined}.csv'{more} }}]");
-        let seen = seen(&folder, "x - hourly + 7", &data(", known_after = '0d'"));
-        assert!(seen.len() > 230 && seen.values().all(|&value| value == 7));
-        folder.write("study.toml", folder.read("study.toml").replace(", known_after = '0d'", ""));
-        let ran = folder.run(&["run", "study.toml"]);
-        assert!(ran.code == Some(2) && ran.stderr.contains("time zone"), "{}", ran.stderr);
+        .write("naive.csv", folder.read("hours.csv").replace("+09:00", "").replace("hourly", "x"));
+    let zone = ", time_zone = 'Asia/Tokyo'";
+    let files = ["{ path = 'hours.csv' }".into(), format!("{{ path = 'naive.csv'{zone} }}")];
+    for (formula, resample) in
+        [("x - hourly + 7", ""), ("hourly - x + 7", "calendar.resample = 'D'")]
+    {
+        for [own, joined] in [[0, 1], [1, 0]].map(|order| order.map(|at| &files[at])) {
+            let seen = seen(&folder, formula, &format!("{resample}\ndata = [{own}, {joined}]"));
+            assert!(seen.len() > 5 && seen.values().all(|&value| value == 7), "{seen:?}");
+            let vouched = folder.read("study.toml").replace(zone, ", known_after = '0d'");
+            folder.write("study.toml", vouched);
+            let ran = folder.run(&["run", "study.toml"]);
+            assert!(ran.code == Some(2) && ran.stderr.contains("time_zone"), "{}", ran.stderr);
+        }
+    }
+}
+
+/// The same instants in another zone, with their hours since 1970 as the column `name`.
+fn write_instants(folder: &Folder, name: &str, ahead: i8, keep: impl Fn(DateTime) -> bool) {
+    let offset = Offset::constant(ahead);
+    let hours = (450_000..450_400)
+        .map(|hour| (hour, offset.to_datetime(Timestamp::constant(3600 * hour, 0))));
+    let rows = hours
+        .filter(|it| keep(it.1))
+        .map(|(hour, local)| format!("{local}{ahead:+03}:00,{hour}\n"));
+    folder.write(&format!("{name}.csv"), format!("time,{name}\n{}", rows.collect::<String>()));
+}
+
+const TWO: &str = "data = [{ path = 'now.csv' }, { path = 'then.csv' }]";
+const PAIRS: [(i8, i8); 4] = [(9, -5), (-5, 9), (-8, -8), (10, 10)];
+
+#[test]
+fn nothing_is_seen_before_it_happened_in_any_two_zones() {
+    let folder = Folder::new();
+    for (own, other) in PAIRS {
+        for (is_daily, allowed) in [(false, 0..=0), (true, 7..=48)] {
+            write_instants(&folder, "now", own, |_| true);
+            write_instants(&folder, "then", other, |local| !is_daily || local.hour() == 16);
+            for resample in ["", "calendar.resample = 'D'"] {
+                let ages = seen(&folder, "now - then", &format!("{resample}\n{TWO}"));
+                // The data ends before its last local day does.
+                let ages = Vec::from_iter(ages.into_values().rev().skip(1));
+                let case = format!("{own} {other} {resample} {is_daily}: {ages:?}");
+                assert!(ages.len() > 8 && ages.iter().all(|age| allowed.contains(age)), "{case}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_daily_row_with_a_time_sees_no_later_bar() {
+    let folder = Folder::new();
+    let study = "target = 'future(now, 1)'\nscore.benchmark = 'naive'\n\
+                 model = { kind = 'column', features = ['then'], dated_by = 'origin' }";
+    folder.write("study.toml", format!("{study}\n{TWO}"));
+    for (own, other) in PAIRS {
+        write_instants(&folder, "now", own, |local| local.hour() == 16);
+        write_instants(&folder, "then", other, |_| true);
+        folder.succeed(&["run", "study.toml", "--out", "out", "--write", "forecasts"]);
+        let rows = read_csv(folder.path("out/forecasts.csv"));
+        assert!(rows.len() > 14 && rows.iter().all(|row| row["forecast"] == row["benchmark"]));
+    }
+}
+
+#[test]
+fn joined_times_are_cut_at_the_clock_s_instants() {
+    let folder = Folder::new();
+    write_instants(&folder, "now", -5, |_| true);
+    write_instants(&folder, "then", 9, |_| true);
+    let last = |calendar: &str| {
+        let rest = format!("{TWO}\n{calendar}");
+        seen(&folder, "now + then", &rest).into_keys().next_back().unwrap()
+    };
+    assert_eq!(last("calendar.to = 2021-05-10"), "2021-05-11T04:00:00");
+    assert_eq!(last("calendar.to = 2021-05-10T00:00:00Z"), "2021-05-10T00:00:00");
+    let span = "calendar = { from = 2021-05-10T09:00:00+09:00, to = 2021-05-10T08:00:00-04:00 }";
+    assert_eq!(last(span), "2021-05-10T12:00:00");
+}
+
+#[test]
+fn a_daily_row_s_own_timestamp_names_that_row() {
+    let folder = Folder::new();
+    write_instants(&folder, "now", 9, |local| local.hour() == 6);
+    for held in ["2021-05-15T06:00:00+09:00", "2021-05-14T21:00:00Z", "2021-05-15T06:00:00"] {
+        let seen =
+            seen(&folder, "now", &format!("data.path = 'now.csv'\nbacktest.holdout = {held}"));
+        assert_eq!(seen.keys().next().unwrap(), "2021-05-14", "{held}");
     }
 }

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use jiff::tz::TimeZone;
 use outsample::{
     Column, Dating, Decimal, Error, ReadOptions, Result, Stamp, Table, UnreadableColumn,
 };
 
-use super::cells::{Row, Source, Traits, counted};
+use super::cells::{Row, Source, Traits, counted, excerpt};
 use super::columns::{self, Evidence};
 use super::dating::{self, Context, Dates, Order};
 use super::gather::{Gathered, Rows, Spelling, gather};
@@ -14,7 +15,7 @@ use super::header::unnamed;
 use super::layout::{self, Layout};
 use super::order::{self, Repeats};
 use super::panel::{self, Panel};
-use super::{across, codes, date, undated};
+use super::{across, codes, date, undated, zones};
 
 pub(super) fn table(source: &impl Source, options: &ReadOptions) -> Result<Table> {
     let error = match layout::find(source, options) {
@@ -40,7 +41,7 @@ pub(super) fn has_table(source: &impl Source, options: &ReadOptions) -> bool {
 
 fn laid_out(source: &impl Source, mut layout: Layout, options: &ReadOptions) -> Result<Table> {
     let traits = source.traits();
-    let order = given_order(options, traits)?;
+    let (order, zone) = (given_order(options, traits)?, given_zone(options, traits)?);
     let mut notes = notes_on_layout(&mut layout, traits);
     let Gathered { mut rows, mut columns, panel, hash } =
         read_rows(source, &layout, options, &mut notes)?;
@@ -58,6 +59,7 @@ fn laid_out(source: &impl Source, mut layout: Layout, options: &ReadOptions) -> 
         let line = |at| panel.as_ref().map_or_else(|| rows.lines.of(at), |p| p.line_of_date(at));
         let context = Context {
             order,
+            zone,
             counts_from_1904: traits.counts_from_1904,
             place: &|at| traits.cell(line(at), date_name),
             series: &|all| panel.as_ref().map_or_else(|| vec![all.to_vec()], |p| p.sample(all)),
@@ -69,7 +71,7 @@ fn laid_out(source: &impl Source, mut layout: Layout, options: &ReadOptions) -> 
         }
         let count = panel.as_ref().map_or(rows.lines.len(), Panel::most_rows);
         let stamps = (1..=count as i64).map(Stamp::from_days).collect();
-        Dates { stamps, dating: Dating::RowNumbers, offsets: Vec::new(), order: None }
+        Dates { stamps, dating: Dating::RowNumbers, local_times: Vec::new(), order: None }
     };
     let Dates { ref stamps, dating, order, .. } = dates;
     let key = |row| panel.as_ref().map_or_else(|| (0, stamps[row]), |p| p.key(row, stamps));
@@ -109,8 +111,19 @@ fn laid_out(source: &impl Source, mut layout: Layout, options: &ReadOptions) -> 
         ..options.clone()
     };
     let (name, hash) = (traits.name.clone(), Some(hash));
-    let Dates { stamps: dates, offsets, .. } = dates;
-    Ok(Table { name, dates, dating, offsets, columns, unreadable, entities, notes, resolved, hash })
+    let Dates { stamps: dates, local_times, .. } = dates;
+    Ok(Table {
+        name,
+        dates,
+        dating,
+        local_times,
+        columns,
+        unreadable,
+        entities,
+        notes,
+        resolved,
+        hash,
+    })
 }
 
 fn given_order(options: &ReadOptions, traits: &Traits) -> Result<Option<Order>> {
@@ -121,6 +134,15 @@ fn given_order(options: &ReadOptions, traits: &Traits) -> Result<Option<Order>> 
         Error::study(format!("`{format}` is not a date format")).at(&traits.name).mend(
             "set `date_format` to \"day-first\", \"month-first\", \"year-first\", or a pattern such \
              as \"%d/%m/%Y\"",
+        )
+    })
+}
+
+fn given_zone(options: &ReadOptions, traits: &Traits) -> Result<Option<TimeZone>> {
+    let Some(name) = &options.time_zone else { return Ok(None) };
+    zones::named(name).map(Some).ok_or_else(|| {
+        Error::study(format!("`{}` is not a time zone", excerpt(name))).at(&traits.name).mend(
+            "set `time_zone` to a name such as \"America/New_York\" or \"UTC\", or to \"+09:00\"",
         )
     })
 }

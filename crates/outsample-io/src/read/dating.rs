@@ -1,11 +1,13 @@
 //! A whole column of date cells as stamps.
 
 use jiff::civil::{Date, Weekday};
-use outsample::{Dating, Error, Period, Result, Stamp};
+use jiff::tz::TimeZone;
+use outsample::{Dating, Error, LocalTime, Period, Result, Stamp};
 
 use super::cells::counted;
 use super::date::{Form, SECOND, Spelt, Written, compact_day, compact_time};
 use super::order::picked;
+use super::zones;
 
 /// The serial numbers of 1970-01-01 and 1904-01-01.
 pub(super) const DAYS_TO_1970: f64 = 25_569.0;
@@ -157,8 +159,8 @@ pub(super) fn are_same(one: Written, other: Written, counts_from_1904: bool) -> 
 pub(super) struct Dates {
     pub stamps: Vec<Stamp>,
     pub dating: Dating,
-    /// Minutes ahead of UTC: one for each stamp, or none.
-    pub offsets: Vec<i16>,
+    /// One for each stamp, or none.
+    pub local_times: Vec<LocalTime>,
     /// The order of day and month, where it had to be chosen.
     pub order: Option<Order>,
 }
@@ -167,8 +169,8 @@ impl Dates {
     /// Replaces the dates with those at the places that `chosen` stands for.
     pub(super) fn pick<T: Sync>(&mut self, chosen: &[T], place: impl Fn(&T) -> usize + Sync) {
         self.stamps = picked(&self.stamps, chosen, &place);
-        if !self.offsets.is_empty() {
-            self.offsets = picked(&self.offsets, chosen, &place);
+        if !self.local_times.is_empty() {
+            self.local_times = picked(&self.local_times, chosen, &place);
         }
     }
 }
@@ -176,6 +178,7 @@ impl Dates {
 /// What a column's dates are read with.
 pub(super) struct Context<'a> {
     pub order: Option<Order>,
+    pub zone: Option<TimeZone>,
     pub counts_from_1904: bool,
     /// Names the cell that a date came from.
     pub place: &'a dyn Fn(usize) -> String,
@@ -211,6 +214,7 @@ pub(super) fn settle(
             .mend("keep only the days, the months, the quarters or the years in the file"));
     }
     add_centuries(&mut dates, place, notes)?;
+    context.zone.iter().for_each(|zone| zones::localise(&mut dates, zone));
 
     let period = match form {
         Form::Day | Form::Unordered => None,
@@ -243,9 +247,13 @@ pub(super) fn settle(
         Some(period) => Dating::Periods(period),
         None => settle_times(&mut stamps, &dates, context, notes)?,
     };
-    let has_offsets = dates.iter().any(|date| date.has_offset);
-    let offsets = if has_offsets { dates.iter().map(|it| it.offset).collect() } else { Vec::new() };
-    Ok(Dates { stamps, dating, offsets, order })
+    let local_time = |date: &Spelt| LocalTime {
+        minutes_ahead: date.has_offset.then_some(date.offset),
+        seconds: if dating == Dating::Days { (date.time / SECOND) as u32 } else { 0 },
+    };
+    let is_bare = dates.iter().all(|date| local_time(date) == LocalTime::default());
+    let local_times = if is_bare { Vec::new() } else { dates.iter().map(local_time).collect() };
+    Ok(Dates { stamps, dating, local_times, order })
 }
 
 fn spell_numbers(

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use outsample::{Column, Dating, EntityRows, Error, ReadOptions, Result, Table, UnreadableColumn};
+use outsample::{
+    Column, Dating, EntityRows, Error, LocalTime, ReadOptions, Result, Table, UnreadableColumn,
+};
 use rayon::prelude::*;
 
 use super::cells::{counted, listed};
@@ -175,7 +177,7 @@ fn merge(mut members: Vec<Member>, name: &str, options: &ReadOptions) -> Result<
         name: name.into(),
         dates: Vec::with_capacity(rows),
         dating,
-        offsets: Vec::new(),
+        local_times: Vec::new(),
         columns: Vec::new(),
         unreadable: unreadable.into_values().cloned().collect(),
         entities: Vec::new(),
@@ -192,9 +194,9 @@ fn merge(mut members: Vec<Member>, name: &str, options: &ReadOptions) -> Result<
         let (start, mut group) = (panel.dates.len(), None);
         if let Some(mut table) = table {
             panel.dates.append(&mut table.dates);
-            if !table.offsets.is_empty() {
-                panel.offsets.resize(start, 0);
-                panel.offsets.append(&mut table.offsets);
+            if !table.local_times.is_empty() {
+                panel.local_times.resize(start, LocalTime::default());
+                panel.local_times.append(&mut table.local_times);
             }
             group = table.entities.pop().and_then(|only| only.group);
             for mut column in table.columns {
@@ -207,8 +209,8 @@ fn merge(mut members: Vec<Member>, name: &str, options: &ReadOptions) -> Result<
         panel.columns.iter_mut().for_each(|column| column.values.resize(end, f64::NAN));
         panel.entities.push(EntityRows { name, group, rows: start..end });
     }
-    if !panel.offsets.is_empty() {
-        panel.offsets.resize(panel.dates.len(), 0);
+    if !panel.local_times.is_empty() {
+        panel.local_times.resize(panel.dates.len(), LocalTime::default());
     }
     Ok(panel)
 }
@@ -219,14 +221,14 @@ fn common_dating<'a>(mut tables: impl Iterator<Item = &'a Table>, name: &str) ->
             .at(name)
             .mend("export or download them again"));
     };
-    let kind = |it: &Table| (it.dating, it.dating == Dating::Instants && it.offsets.is_empty());
+    let kind = |it: &Table| (it.dating, it.dating == Dating::Instants && it.local_times.is_empty());
     match tables.find(|table| kind(table) != kind(first)) {
         Some(other) => Err(Error::input(format!(
             "its dates are of another kind than those of {}: days, periods, or times with or without a zone",
             first.name
         ))
         .at(&other.name)
-        .mend("date every file alike, or narrow `path` to those that are")),
+        .mend("date every file alike, set `time_zone`, or narrow `path` to those that are alike")),
         None => Ok(first.dating),
     }
 }

@@ -37,6 +37,7 @@ mod stored;
 mod undated;
 mod words;
 mod workbook;
+mod zones;
 
 use std::path::Path;
 

@@ -147,8 +147,8 @@ impl Panel {
             return Ok(entities.members.into_iter().map(in_turn).collect());
         }
 
-        let has_offsets = !dates.offsets.is_empty();
-        let offsets = has_offsets.then(|| picked(&dates.offsets, &date_of, |&at| at as usize));
+        let is_timed = !dates.local_times.is_empty();
+        let local_times = is_timed.then(|| picked(&dates.local_times, &date_of, |&at| at as usize));
         let mut members: Vec<_> = entities.members.into_iter().zip(0_u32..).collect();
         dropped.iter().for_each(|&row| members[entity_of[row] as usize].0.rows -= 1);
         members.par_sort_unstable_by(|a, b| a.0.name.cmp(&b.0.name));
@@ -202,8 +202,8 @@ impl Panel {
         {
             pick_rows(columns, &keys, |key| *key as u32 as usize);
         }
-        dates.offsets =
-            offsets.map_or(Vec::new(), |all| picked(&all, &keys, |key| *key as u32 as usize));
+        dates.local_times =
+            local_times.map_or(Vec::new(), |all| picked(&all, &keys, |key| *key as u32 as usize));
         dates.stamps = keys.into_iter().map(stamp).collect();
         Ok(entities)
     }

@@ -51,7 +51,7 @@ pub(super) fn too_few_pairs(
 pub(super) fn nothing_to_score(plan: &Plan, frame: &Frame<'_>) -> Error {
     let last = frame.clock.date(frame.clock.len() - 1);
     match plan.sample {
-        Sample::Test(Tail::From(date)) if frame.zone.place(date) > last.0 => {
+        Sample::Test(Tail::From(date)) if frame.place(date) > last.0 => {
             Error::shortage(format!("`test` starts on {}, after the last row, {last}", date.written))
                 .mend("choose an earlier date")
         }

@@ -109,7 +109,7 @@ fn last_visible_row(sample: Sample, frame: &Frame<'_>) -> Result<usize> {
     let clock = &frame.clock;
     let kept = match sample {
         Sample::Holdout(Tail::Last(rows)) => clock.len().saturating_sub(rows),
-        Sample::Holdout(Tail::From(date)) => clock.rows_before(frame.zone.place(date)),
+        Sample::Holdout(Tail::From(date)) => clock.rows_before(frame.place(date)),
         Sample::All | Sample::Test(_) => return Ok(clock.len() - 1),
     };
     match kept {
@@ -197,10 +197,7 @@ impl Backtest<'_> {
             Sample::All => Origins::From(0),
             Sample::Test(Tail::Last(origins)) => Origins::From(known.nth(origins - 1).unwrap_or(0)),
             Sample::Test(Tail::From(date)) => Origins::From(
-                self.frame
-                    .clock
-                    .rows_before(self.frame.zone.place(date))
-                    .saturating_sub(step.horizon),
+                self.frame.clock.rows_before(self.frame.place(date)).saturating_sub(step.horizon),
             ),
             Sample::Holdout(_) => Origins::Holdout(self.last_visible),
         }

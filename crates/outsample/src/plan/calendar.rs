@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::study::Section;
 use crate::time::Cutoff;
-use crate::timeline::{RESAMPLING, Zone};
+use crate::timeline::RESAMPLING;
 use crate::{Period, Result, Stamp};
 
 #[derive(Clone)]
@@ -19,13 +19,14 @@ impl Calendar {
         let from = section.optional("from", |from| from.date())?;
         let to = section.optional("to", |to| {
             let mut last = to.date()?;
-            if last.written.is_midnight() {
+            if last.written.is_midnight() && last.offset.is_none() {
                 last.written = last.written.day_end();
             }
-            match from.map(|from| from.written) {
-                Some(from) if from > last.written => {
-                    Err(to.error(format!("`to` lies before `from`, {from}")).mend("swap them"))
-                }
+            let instant = |it: Cutoff| it.written.plus_micros(-it.offset.unwrap_or(0));
+            match from.filter(|from| from.offset.is_some() == last.offset.is_some()) {
+                Some(from) if instant(from) > instant(last) => Err(to
+                    .error(format!("`to` lies before `from`, {}", from.written))
+                    .mend("swap them")),
                 _ => Ok(last),
             }
         })?;
@@ -37,9 +38,9 @@ impl Calendar {
         self.from.is_some() || self.to.is_some()
     }
 
-    /// The rows from `from` to `to`.
-    pub(crate) fn rows(&self, dates: &[Stamp], zone: Zone<'_>) -> Range<usize> {
-        let [from, to] = [self.from, self.to].map(|it| it.map(|cutoff| zone.place(cutoff)));
+    /// The rows from `from` to `to`, which `place` spells as the dates are spelt.
+    pub(crate) fn rows(&self, dates: &[Stamp], place: impl Fn(Cutoff) -> Stamp) -> Range<usize> {
+        let [from, to] = [self.from, self.to].map(|it| it.map(&place));
         let start = from.map_or(0, |from| dates.partition_point(|&date| date < from));
         start..to.map_or(dates.len(), |to| dates.partition_point(|&date| date <= to)).max(start)
     }

@@ -87,6 +87,7 @@ pub(crate) const DATA: &[Key] = &[
     Key::new("dated", Text, "What a weekly or slower row's date stands for: period or day"),
     Key::new("date", Text, "The header of the date column, or none if rows are just in order"),
     Key::new("date_format", Text, "day-first, month-first, or a pattern such as %d/%m/%Y"),
+    Key::new("time_zone", Text, "Where times with no UTC offset are local, such as Asia/Tokyo"),
     Key::new("decimal", Text, "The decimal mark: . or ,"),
     Key::new("header_row", Value, "The line that holds the headers, counted from 1"),
     Key::new(

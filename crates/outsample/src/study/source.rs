@@ -28,6 +28,7 @@ impl Source {
                 group: section.optional("group", owned)?,
                 date: section.optional("date", owned)?,
                 date_format: section.optional("date_format", owned)?,
+                time_zone: section.optional("time_zone", owned)?,
                 decimal: section.optional("decimal", |mark| mark.choice(&marks))?,
                 header_row: section.optional("header_row", |row| row.count(1))?,
                 repeated: section.optional("repeated", |end| end.choice(&ends))?,

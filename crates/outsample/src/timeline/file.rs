@@ -15,6 +15,8 @@ pub(super) struct FileRows<'a> {
     pub(super) table: &'a Table,
     pub(super) settings: &'a FilePlan,
     part: Part,
+    /// Of all the entity's rows, within the calendar or not.
+    zone: Zone<'a>,
     /// Moved to their periods' ends where they stand for periods.
     pub(super) dates: Cow<'a, [Stamp]>,
     pub(super) spelling: Spelling,
@@ -23,32 +25,39 @@ pub(super) struct FileRows<'a> {
 }
 
 impl<'a> FileRows<'a> {
-    /// An entity's part of a file, less the rows outside the study's calendar. Entities often share
-    /// their dates, so the spelling may be taken from one that is `alike`.
+    /// An entity's part of a file, less the rows outside the study's calendar. `known` is of the clock's
+    /// file: an entity that may share its dates and so its spelling, or the one that it is joined to.
     pub(super) fn new(
         plan: &'a Plan,
         tables: &'a [Table],
         file: usize,
         (entity, Part { rows, column }): (&'a str, Part),
-        alike: Option<&FileRows<'_>>,
+        known: Option<&FileRows<'_>>,
     ) -> Self {
-        let table = &tables[file];
-        let within = plan.calendar.rows(&table.dates[rows.clone()], Zone::of(table, rows.clone()));
+        let (table, own_zone) = (&tables[file], Zone::of(&tables[file], rows.clone()));
+        // Joined times are cut at the same instants as the clock's.
+        let is_joined = file != plan.clock_file && table.dating == Dating::Instants;
+        let zone =
+            known.filter(|it| is_joined && it.table.dating == Dating::Instants).map(FileRows::zone);
+        let zone = zone.unwrap_or(own_zone);
+        let within =
+            plan.calendar.rows(&table.dates[rows.clone()], |it| zone.place(it, table.dating));
         let rows = rows.start + within.start..rows.start + within.end;
         let dates = &table.dates[rows.clone()];
         FileRows {
             table,
             settings: &plan.files[file],
             part: Part { rows, column },
+            zone: own_zone,
             dates: dates.into(),
-            spelling: (alike.filter(|other| *other.dates == *dates))
+            spelling: (known.filter(|other| file == plan.clock_file && *other.dates == *dates))
                 .map_or_else(|| Spelling::of(dates, table.dating), |other| other.spelling),
             stream: (plan.seed, entity, file),
         }
     }
 
     pub(super) fn zone(&self) -> Zone<'a> {
-        Zone::of(self.table, self.part.rows.clone())
+        self.zone
     }
 
     pub(super) fn delay(&self) -> Delay {

@@ -23,12 +23,18 @@ pub(super) struct Feed<'a> {
 pub(super) struct Join<'a> {
     feed: &'a Feed<'a>,
     clock: &'a Clock<'a>,
-    /// The feed's and the clock's.
-    zones: [Zone<'a>; 2],
-    /// Whether the feed's times, or the clock's, are in UTC and meet the other's days.
-    meets_days: [bool; 2],
-    /// For each clock row, its instant and how many of the feed's rows were known by then.
-    seen: Vec<(Stamp, usize)>,
+    /// One for each clock row.
+    seen: Vec<Seen>,
+}
+
+#[derive(Clone, Copy)]
+struct Seen {
+    /// The row's instant, as the feed's dates would spell it.
+    instant: Stamp,
+    /// By how many microseconds that is later than the clock's own spelling.
+    shift: i64,
+    /// How many of the feed's rows were known by then.
+    known: usize,
 }
 
 impl<'a> Join<'a> {
@@ -42,6 +48,19 @@ impl<'a> Join<'a> {
         if file.spelling.dating == Dating::RowNumbers || clock.dating() == Dating::RowNumbers {
             return stop("rows without dates cannot be joined", "put all the columns in one file");
         }
+        let feed_zone = file.zone();
+        let (is_zoned, feed_is_zoned) = (zone.is_known(), feed_zone.is_known());
+        if feed_zone.is_intraday && !file.dates.is_empty() && is_zoned != feed_is_zoned {
+            const MEND: &str =
+                "time_zone = \"America/New_York\", \"UTC\" or wherever they are local";
+            if is_zoned {
+                let cause = "the target's rows have a time zone, and these times have none";
+                return stop(cause, &format!("in its [[data]], add {MEND}"));
+            } else if zone.is_intraday {
+                let cause = "these times have a time zone, and the target's have none";
+                return stop(cause, &format!("in the target's [[data]], add {MEND}"));
+            }
+        }
         if let (Frequency::Intraday(bar), Frequency::Intraday(row), None) =
             (file.spelling.frequency, clock.frequency(), file.settings.known_after)
             && bar > row
@@ -52,29 +71,10 @@ impl<'a> Join<'a> {
                  are stamped when they close",
             );
         }
-        let zones = [file.zone(), zone];
-        let has_times = [file.spelling.dating, clock.dating()].map(|it| it == Dating::Instants);
-        let in_utc = [0, 1].map(|side| has_times[side] && zones[side].is_moved());
-        if has_times == [true; 2]
-            && in_utc[0] != in_utc[1]
-            && file.settings.known_after.is_none()
-            && !file.dates.is_empty()
-        {
-            return stop(
-                match in_utc[0] {
-                    true => "these times have a time zone, and the target's have none",
-                    false => "the target's times have a time zone, and these have none",
-                },
-                "give both their UTC offsets; or, if the times with none are in UTC, add known_after = \
-                 \"0d\" in this file's [[data]]",
-            );
-        }
-        let meets_days = [0, 1].map(|side| in_utc[side] && !has_times[1 - side]);
-        let mut join =
-            Join { feed, clock, zones, meets_days, seen: Vec::with_capacity(clock.len()) };
+        let mut join = Join { feed, clock, seen: Vec::with_capacity(clock.len()) };
         let (mut known, dates) = (0, &file.dates);
         for row in 0..clock.len() {
-            let instant = join.instant(row);
+            let (instant, shift) = join.instant(row, (zone, feed_zone));
             // Gallop, then bisect: quick whether the feed is as dense as the clock or far denser.
             let is_known = |&date: &Stamp| join.known(date) <= instant;
             let mut leap = 1;
@@ -82,7 +82,7 @@ impl<'a> Join<'a> {
                 (known, leap) = (known + leap, 2 * leap);
             }
             known += dates[known..dates.len().min(known + leap - 1)].partition_point(is_known);
-            join.seen.push((instant, known));
+            join.seen.push(Seen { instant, shift, known });
         }
         Ok(join)
     }
@@ -90,34 +90,47 @@ impl<'a> Join<'a> {
     /// On a monthly clock a last trading day counts as the month's end, so both spellings line up.
     /// Daily values from a holiday after that day still stay unseen.
     #[inline(always)]
-    fn instant(&self, row: usize) -> Stamp {
+    fn instant(&self, row: usize, zones: (Zone<'_>, Zone<'_>)) -> (Stamp, i64) {
         let (date, spelling) = (self.clock.dates[row], self.clock.spelling);
-        let date = if self.meets_days[1] { self.wall_times(date, 1)[0] } else { date };
+        let has_times = zones.0.is_intraday || zones.1.is_intraday;
+        let shift = if has_times { self.shift(date, zones) } else { 0 };
         let lines_up = spelling.anchor == Anchor::MonthEnd
-            && (self.feed.file.spelling.anchor == Anchor::MonthEnd || is_last_weekday(date));
-        self.clock.delay.add_to(spelling.instant(if lines_up {
-            spelling.at_month_end(date)
-        } else {
-            date
-        }))
+            && (self.feed.file.spelling.anchor == Anchor::MonthEnd || is_last_weekday(date))
+            && !(zones.1.is_intraday && zones.0.time_on(date).is_some());
+        let date = if lines_up { spelling.at_month_end(date) } else { date };
+        (self.clock.delay.add_to(spelling.instant(date)).plus_micros(shift), shift)
+    }
+
+    /// What takes a clock row's instant to the feed's dates, where either file has times of day.
+    /// Those are in UTC, while days are local. In doubt, the row comes earlier and so sees less.
+    fn shift(&self, date: Stamp, (own, feed): (Zone<'_>, Zone<'_>)) -> i64 {
+        let is_resampled = own.is_intraday && self.clock.dating() != Dating::Instants;
+        match (own.is_intraday, feed.is_intraday) {
+            (_, true) if is_resampled => -own.offset_at_end_of(date),
+            (_, false) if is_resampled && feed.is_known() && own.is_known() => {
+                (feed.offset_at(date) - own.offset_at_end_of(date)).min(0)
+            }
+            (true, false) if !is_resampled => {
+                let yesterday = own.local(date).plus_days(-1);
+                own.offset_at(date).min(feed.offset_at(yesterday))
+            }
+            (false, true) => {
+                let time = own.time_on(date);
+                let ahead = match time.is_some() && own.is_known() {
+                    true => own.offset_at(date),
+                    false => own.offset_at(date).max(feed.offset_at_end_of(date)),
+                };
+                time.map_or(0, |time| time.micros() - date.day_end().micros()) - ahead
+            }
+            _ => 0,
+        }
     }
 
     #[inline(always)]
     fn known(&self, date: Stamp) -> Stamp {
         let (file, monthly) = (&self.feed.file, self.clock.spelling.anchor == Anchor::MonthEnd);
-        let date = if self.meets_days[0] { self.wall_times(date, 0)[1] } else { date };
         let date = if monthly { file.spelling.at_month_end(date) } else { date };
         file.delay().add_to(file.spelling.instant(date))
-    }
-
-    /// What the two files' clocks read at one side's `instant`, the earlier first. Days with no zone
-    /// are taken as UTC's. A feed counts by the later and a clock by the earlier, so nothing is seen
-    /// that is of a later day in either zone.
-    fn wall_times(&self, instant: Stamp, side: usize) -> [Stamp; 2] {
-        // Yesterday's offset, since today's row may be yet to come.
-        let other = self.zones[1 - side].offset_at(instant.plus_days(-1));
-        let own = self.zones[side].offset_at(instant);
-        [own.min(other), own.max(other)].map(|offset| instant.plus_micros(offset))
     }
 
     /// When a value goes stale: when its file's next row is due.
@@ -137,7 +150,7 @@ impl<'a> Join<'a> {
 
     /// The feed row that each clock row takes its value from.
     pub(super) fn sources(&self, values: &[f64]) -> Vec<Option<usize>> {
-        let source = |&(instant, known): &(Stamp, usize)| {
+        let source = |&Seen { instant, known, .. }: &Seen| {
             let fresh = |&at: &usize| instant < self.expires(self.feed.file.dates[at]);
             (0..known).rev().take_while(fresh).find(|&at| !values[at].is_nan())
         };
@@ -146,14 +159,14 @@ impl<'a> Join<'a> {
 
     /// The feed rows that became known during a clock row's period.
     fn arrivals(&self, row: usize) -> std::ops::Range<usize> {
-        let (dates, (instant, known)) = (&self.feed.file.dates, self.seen[row]);
+        let (dates, Seen { instant, shift, known }) = (&self.feed.file.dates, self.seen[row]);
         let start = match row {
             0 => {
-                let opens =
-                    self.clock.frequency().before(Stamp::from_days(instant.days())).day_end();
+                let day = Stamp::from_days(instant.plus_micros(-shift).days());
+                let opens = self.clock.frequency().before(day).day_end().plus_micros(shift);
                 dates.partition_point(|&date| self.known(date) <= opens).min(known)
             }
-            _ => self.seen[row - 1].1,
+            _ => self.seen[row - 1].known,
         };
         start..known
     }
@@ -185,7 +198,9 @@ impl<'a> Join<'a> {
 
     /// For how many days a feed row had been known at a clock row.
     fn age(&self, row: usize, source: usize) -> i64 {
-        self.seen[row].0.days() - self.known(self.feed.file.dates[source]).days()
+        let Seen { instant, shift, .. } = self.seen[row];
+        let day = |stamp: Stamp| stamp.plus_micros(-shift).days();
+        day(instant) - day(self.known(self.feed.file.dates[source]))
     }
 
     /// How often an input was carried forward, or missing.

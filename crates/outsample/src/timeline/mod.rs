@@ -22,24 +22,31 @@ pub(crate) use frequency::RESAMPLING;
 use join::{Feed, Join};
 use rows::Rows;
 use spelling::Spelling;
-pub(crate) use zone::Zone;
+use zone::Zone;
 
 use crate::formula::{Accumulation, spell_name};
 use crate::plan::{Input, Layout, Plan};
-use crate::{Dating, Error, Period, Result, Table, count};
+use crate::time::Cutoff;
+use crate::{Dating, Error, Period, Result, Stamp, Table, count};
 
 /// One entity's columns on its clock: the dated rows on which the target has values.
 pub(crate) struct Frame<'a> {
     pub(crate) entity: &'a str,
     pub(crate) group: Option<&'a str>,
     pub(crate) clock: Clock<'a>,
-    /// That of an intraday clock.
     pub(crate) zone: Zone<'a>,
     /// One for each of the plan's inputs.
     pub(crate) columns: Vec<Cow<'a, [f64]>>,
     /// The rows that stand in for skipped periods. No forecast is made at them.
     pub(crate) empty_rows: Vec<usize>,
     pub(crate) notes: Vec<String>,
+}
+
+impl Frame<'_> {
+    /// Where a study's date falls on the clock.
+    pub(crate) fn place(&self, cutoff: Cutoff) -> Stamp {
+        self.zone.place(cutoff, self.clock.dating())
+    }
 }
 
 /// A plan's tables, ready to give each entity's frame.
@@ -74,12 +81,14 @@ impl<'a> Timeline<'a> {
         let part = (own.len() > 0).then(|| own.part(0).ok()).flatten();
         timeline.first =
             part.map(|it| FileRows::new(plan, tables, plan.clock_file, ("", it), None));
+        let first = timeline.first.as_ref();
         for file in (0..tables.len()).filter(|&file| file != plan.clock_file) {
             match plan.files[file].layout {
                 _ if timeline.inputs_of(file).next().is_none() => {}
                 Layout::Shared => {
                     let mut notes = Vec::new();
-                    let feed = timeline.feed(file, ("", Part::whole(&tables[file])), &mut notes)?;
+                    let feed =
+                        timeline.feed(file, ("", Part::whole(&tables[file])), first, &mut notes)?;
                     timeline.shared.push(feed);
                     timeline.notes.extend(notes);
                 }
@@ -93,9 +102,10 @@ impl<'a> Timeline<'a> {
         &self,
         file: usize,
         part: (&'a str, Part),
+        clock: Option<&FileRows<'_>>,
         notes: &mut Vec<String>,
     ) -> Result<Feed<'a>> {
-        let rows = FileRows::new(self.plan, self.tables, file, part, None).for_joining(notes)?;
+        let rows = FileRows::new(self.plan, self.tables, file, part, clock).for_joining(notes)?;
         self.observe(&rows, file, notes);
         let inputs = self.inputs_of(file).map(|(at, input)| (at, rows.values(input))).collect();
         Ok(Feed { file: rows, inputs })
@@ -142,8 +152,10 @@ impl<'a> Timeline<'a> {
             Ok((name, entities.part(at)?))
         };
         let file = FileRows::new(plan, self.tables, own, part_of(own)?, self.first.as_ref());
-        let feeds =
-            self.joined_panels.iter().map(|&file| self.feed(file, part_of(file)?, &mut notes));
+        let feeds = self
+            .joined_panels
+            .iter()
+            .map(|&at| self.feed(at, part_of(at)?, Some(&file), &mut notes));
         let feeds: Vec<Feed<'a>> = feeds.collect::<Result<_>>()?;
         if file.dates.is_empty() {
             return Err(self.no_rows());
@@ -206,7 +218,7 @@ impl<'a> Timeline<'a> {
             notes
                 .push(format!("{name}: Re-dated each row {delay} later, to when it became known."));
         }
-        let zone = if clock.dating() == Dating::Instants { file.zone() } else { Zone::default() };
+        let zone = file.zone();
         Ok(Frame { entity: name, group, clock, zone, columns: rows.columns, empty_rows, notes })
     }
 
@@ -238,7 +250,7 @@ impl<'a> Timeline<'a> {
             }
         }
         let zone = file.zone();
-        if zone.is_moved() {
+        if zone.is_intraday && zone.is_known() {
             rows.dates = rows.dates.iter().map(|&date| zone.local(date)).collect();
         }
         let has_target = |row: &usize| targets.iter().all(|&at| !rows.columns[at][*row].is_nan());
