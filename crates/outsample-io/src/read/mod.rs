@@ -4,7 +4,8 @@
 //! [`assemble`], turns those into a dated table:
 //!
 //! 1. [`layout`] and [`header`] find the table among the first rows, and what each column is.
-//! 2. [`gather`] reads every row, on all threads, keeping values and evidence but no text.
+//! 2. [`gather`] reads every row, on all threads, keeping values and evidence but no text. Regular
+//!    rows come as a [`slab`], and are read a column at a time.
 //! 3. [`dating`] and [`columns`] settle spellings from whole columns.
 //! 4. [`order`] or [`panel`] puts the rows oldest first, one for each date.
 
