@@ -45,7 +45,8 @@ def measure(job: Job, with_peers: bool) -> list[str]:
     theirs, peer = fastest_peer(contest, answer)
     if job.target and theirs / ours < job.target:
         target += ", **missed**"
-    return [job.name, duration(ours), peer, duration(theirs), f"{theirs / ours:,.1f}x", target]
+    ratio = f"{theirs / ours:,.{1 if theirs > ours / 10 else 2}f}x"
+    return [job.name, duration(ours), peer, duration(theirs), ratio, target]
 
 
 def weigh(footprint: Footprint) -> list[str]:
