@@ -20,7 +20,7 @@ _MICROSECOND = datetime.timedelta(microseconds=1)
 
 
 class Stamps(NamedTuple):
-    """The timestamp that stands for each day, since the engine drops a daily row's time and zone."""
+    """The timestamp that stands for each day, since results give a daily row no time or zone."""
 
     days: Micros
     own: Micros

@@ -139,6 +139,8 @@ class Study:
 
         For example `study.with_values({"backtest.window": 100}, back=12)`.
         """
+        from copy import copy
+
         given = {**(values or {}), **parameters}
         for key, value in given.items():
             if value is None:
@@ -147,8 +149,7 @@ class Study:
                     '  help: spell out the value that you want, such as "expanding" for a window, '
                     "or build the study without that key"
                 )
-        study = object.__new__(type(self))
-        vars(study).update(vars(self))
+        study = copy(self)
         study._document = self._document.with_values(plain(given, ""))
         if any(key == "data" or key.endswith(".path") for key in given):
             # A frame stands in only for the path that it was given for.

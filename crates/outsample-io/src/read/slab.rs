@@ -1,4 +1,4 @@
-//! Runs of regular rows, which are read several times as fast column by column as row by row.
+//! Runs of regular rows, which are quicker to read column by column than row by row.
 
 use std::ops::Range;
 

@@ -226,7 +226,6 @@ impl<E: Estimator> WithSimd for FastPass<'_, E> {
                 5 if const { E::UNROLLED >= 5 } => return self.run(simd, 5),
                 6 if const { E::UNROLLED >= 6 } => return self.run(simd, 6),
                 7 if const { E::UNROLLED >= 7 } => return self.run(simd, 7),
-
                 _ => {}
             }
         }

@@ -1,14 +1,14 @@
 //! Walks one model through its schedule, spreading the fits over threads.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::ops::Range;
 
-use outsample_kernels::least_squares::{Detail, Fits, TermState, Workspace};
+use outsample_kernels::least_squares::{Detail, Fits, TermState};
 use rayon::prelude::*;
 
-use super::recurse::{Recurser, with_paths};
+use super::recurse::Recurser;
 use super::results::{FitRows, FitTable, TermTally, Track};
+use super::scratch::{with_paths, with_scratch};
 use crate::formula::FeatureValues;
 use crate::model::{Learner, Linear, Solver};
 use crate::plan::Model;
@@ -23,18 +23,6 @@ const BATCH: Range<usize> = 256..4096;
 
 /// So few fits leave too few errors for intervals of their own.
 const BRIEF: usize = 20;
-
-thread_local! {
-    static SCRATCH: Cell<Option<Box<(Workspace, Fits)>>> = const { Cell::new(None) };
-}
-
-/// Lends out this thread's scratch space, so that small backtests allocate next to nothing.
-pub(super) fn with_scratch<T>(work: impl FnOnce(&mut Workspace, &mut Fits) -> T) -> T {
-    let mut scratch = SCRATCH.take().unwrap_or_default();
-    let result = work(&mut scratch.0, &mut scratch.1);
-    SCRATCH.set(Some(scratch));
-    result
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Driver<'a> {
@@ -220,10 +208,7 @@ impl Driver<'_> {
     fn record(&self, track: &mut Track, batches: Vec<Batch>) {
         let (schedule, mut solutions) = (self.schedule, Vec::new());
         for batch in batches {
-            match track.tallies.is_empty() {
-                true => track.tallies = batch.tallies,
-                false => TermTally::merge_all(&mut track.tallies, &batch.tallies),
-            }
+            TermTally::merge_all(&mut track.tallies, &batch.tallies);
             track.exploded.extend(batch.exploded);
             solutions.extend(batch.solved.map(|solved| *solved));
         }

@@ -1,7 +1,8 @@
 //! One fit on all the pairs: hindsight, to set beside the walk-forward results.
 
-use super::driver::{Driver, scatter, with_scratch};
+use super::driver::{Driver, scatter};
 use super::results::InSample;
+use super::scratch::with_scratch;
 use crate::model::{Learner, Linear, Regression, fitted_values};
 use crate::plan::Model;
 use crate::{Result, random};

@@ -3,9 +3,9 @@
 use outsample_kernels::least_squares::{Detail, Fits};
 use outsample_kernels::{Span, rolling};
 
-use super::driver::{Driver, linear_forecast, with_scratch};
-use super::recurse::with_paths;
+use super::driver::{Driver, linear_forecast};
 use super::results::Track;
+use super::scratch::{with_paths, with_scratch};
 use crate::Result;
 use crate::model::{Linear, Spread};
 use crate::schedule::matured;

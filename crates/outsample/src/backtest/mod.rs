@@ -7,6 +7,7 @@ mod intervals;
 mod leads;
 mod recurse;
 mod results;
+mod scratch;
 mod walk;
 
 pub use results::EntityResult;

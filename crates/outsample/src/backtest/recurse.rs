@@ -1,7 +1,6 @@
 //! Forecasts several steps ahead by feeding a one-step model its own forecasts.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
@@ -28,15 +27,6 @@ pub(super) struct Recurser<'a> {
 pub(super) struct Path {
     series: Vec<f64>,
     features: Vec<f64>,
-}
-
-/// Lends out this thread's paths, which are reused from origin to origin and entity to entity.
-pub(super) fn with_paths<T>(work: impl FnOnce(&mut [Path; 2]) -> T) -> T {
-    thread_local!(static PATHS: Cell<Option<Box<[Path; 2]>>> = const { Cell::new(None) });
-    let mut paths = PATHS.take().unwrap_or_default();
-    let result = work(&mut paths);
-    PATHS.set(Some(paths));
-    result
 }
 
 impl<'a> Recurser<'a> {

@@ -27,6 +27,11 @@ use crate::{EntityResult, Plan, TargetKind};
 /// The p-value at or below which a gain counts as more than luck.
 pub(crate) const LEVEL: f64 = 0.05;
 
+/// From the squared errors of a model and of its benchmark.
+pub(crate) fn r2_oos([model, benchmark]: [f64; 2]) -> f64 {
+    1.0 - model / benchmark
+}
+
 /// One scored forecast.
 #[derive(Clone, Copy)]
 pub(crate) struct Scored {

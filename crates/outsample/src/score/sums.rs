@@ -177,7 +177,7 @@ impl Sums {
     }
 
     pub(crate) fn r2_oos(&self) -> f64 {
-        1.0 - self.squared_error / self.benchmark_squared_error
+        super::r2_oos([self.squared_error, self.benchmark_squared_error])
     }
 
     pub(crate) fn merge(&mut self, other: &Sums) {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Clock, Skipped};
 use crate::backtest::TermTally;
 use crate::plan::Benchmark;
-use crate::score::{Gains, Sums};
+use crate::score::{Gains, Sums, r2_oos};
 use crate::strategy::Portfolio;
 use crate::{EntityResult, Error, Plan, RowDate, timeline};
 
@@ -193,10 +193,10 @@ impl ModelTally {
                 self.first_exploded = Some((entity.name.clone(), entity.clock.date(origin)));
             }
         }
-        let [error, benchmark_error] = steps.fold([0.0; 2], |[own, benchmark], step| {
+        let errors @ [error, _] = steps.fold([0.0; 2], |[own, benchmark], step| {
             [own + step.squared_error, benchmark + step.benchmark_squared_error]
         });
-        self.r2s.push(1.0 - error / benchmark_error);
+        self.r2s.push(r2_oos(errors));
         if error > self.largest.1 {
             self.largest = (entity.name.clone(), error);
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Sweep;
 use super::batch::{Cell, Entry, Visit};
-use super::race::{Losses, Race, Record, plus, r2_oos};
+use super::race::{Losses, Race, Record, plus};
 use super::survey::{Field, Survey};
 use crate::audit::{Mimic, keep_best, resample};
 use crate::backtest::{Extras, StepResult};
@@ -16,7 +16,7 @@ use crate::formula::{Shelf, Values};
 use crate::model::{BASELINES, Baseline, Method};
 use crate::plan::Benchmark;
 use crate::progress::Share;
-use crate::score::{ByPeriod, Totals};
+use crate::score::{ByPeriod, Totals, r2_oos};
 use crate::strategy::Ledger;
 use crate::summary::{CellScores, InSample, LuckMethod};
 use crate::{Dating, EntityResult, Error, Frequency, Plan, Result, Table};

@@ -2,15 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::score::r2_oos;
 use crate::summary::{AsYouGo, Progression};
 use crate::{Dating, RowDate, Stamp};
 
 /// The squared errors of a model, and of its benchmark.
 pub(super) type Losses = [f64; 2];
-
-pub(super) fn r2_oos([model, benchmark]: Losses) -> f64 {
-    1.0 - model / benchmark
-}
 
 pub(super) fn plus(a: Losses, b: Losses) -> Losses {
     [a[0] + b[0], a[1] + b[1]]

@@ -16,7 +16,7 @@ pub(super) struct FileRows<'a> {
     pub(super) settings: &'a FilePlan,
     part: Part,
     /// Of all the entity's rows, within the calendar or not.
-    zone: Zone<'a>,
+    pub(super) zone: Zone<'a>,
     /// Moved to their periods' ends where they stand for periods.
     pub(super) dates: Cow<'a, [Stamp]>,
     pub(super) spelling: Spelling,
@@ -36,10 +36,9 @@ impl<'a> FileRows<'a> {
     ) -> Self {
         let (table, own_zone) = (&tables[file], Zone::of(&tables[file], rows.clone()));
         // Joined times are cut at the same instants as the clock's.
-        let is_joined = file != plan.clock_file && table.dating == Dating::Instants;
+        let is_joined = file != plan.clock_file && own_zone.is_intraday;
         let zone =
-            known.filter(|it| is_joined && it.table.dating == Dating::Instants).map(FileRows::zone);
-        let zone = zone.unwrap_or(own_zone);
+            known.filter(|it| is_joined && it.zone.is_intraday).map_or(own_zone, |it| it.zone);
         let within =
             plan.calendar.rows(&table.dates[rows.clone()], |it| zone.place(it, table.dating));
         let rows = rows.start + within.start..rows.start + within.end;
@@ -54,10 +53,6 @@ impl<'a> FileRows<'a> {
                 .map_or_else(|| Spelling::of(dates, table.dating), |other| other.spelling),
             stream: (plan.seed, entity, file),
         }
-    }
-
-    pub(super) fn zone(&self) -> Zone<'a> {
-        self.zone
     }
 
     pub(super) fn delay(&self) -> Delay {

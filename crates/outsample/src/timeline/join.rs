@@ -48,7 +48,7 @@ impl<'a> Join<'a> {
         if file.spelling.dating == Dating::RowNumbers || clock.dating() == Dating::RowNumbers {
             return stop("rows without dates cannot be joined", "put all the columns in one file");
         }
-        let feed_zone = file.zone();
+        let feed_zone = file.zone;
         let (is_zoned, feed_is_zoned) = (zone.is_known(), feed_zone.is_known());
         if feed_zone.is_intraday && !file.dates.is_empty() && is_zoned != feed_is_zoned {
             const MEND: &str =
@@ -92,8 +92,7 @@ impl<'a> Join<'a> {
     #[inline(always)]
     fn instant(&self, row: usize, zones: (Zone<'_>, Zone<'_>)) -> (Stamp, i64) {
         let (date, spelling) = (self.clock.dates[row], self.clock.spelling);
-        let has_times = zones.0.is_intraday || zones.1.is_intraday;
-        let shift = if has_times { self.shift(date, zones) } else { 0 };
+        let shift = self.shift(date, zones);
         let lines_up = spelling.anchor == Anchor::MonthEnd
             && (self.feed.file.spelling.anchor == Anchor::MonthEnd || is_last_weekday(date))
             && !(zones.1.is_intraday && zones.0.time_on(date).is_some());

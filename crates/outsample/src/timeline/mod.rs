@@ -180,7 +180,7 @@ impl<'a> Timeline<'a> {
         };
         let mut clock = Clock { dates: rows.dates.clone(), spelling, delay: file.delay() };
         for feed in self.shared.iter().chain(&feeds) {
-            let join = Join::new(feed, (&clock, file.zone()))?;
+            let join = Join::new(feed, (&clock, file.zone))?;
             for (at, values) in &feed.inputs {
                 let input = &plan.inputs[*at];
                 let (sources, in_target) = (join.sources(values), plan.target_inputs.contains(at));
@@ -218,7 +218,7 @@ impl<'a> Timeline<'a> {
             notes
                 .push(format!("{name}: Re-dated each row {delay} later, to when it became known."));
         }
-        let zone = file.zone();
+        let zone = file.zone;
         Ok(Frame { entity: name, group, clock, zone, columns: rows.columns, empty_rows, notes })
     }
 
@@ -249,7 +249,7 @@ impl<'a> Timeline<'a> {
                     )));
             }
         }
-        let zone = file.zone();
+        let zone = file.zone;
         if zone.is_intraday && zone.is_known() {
             rows.dates = rows.dates.iter().map(|&date| zone.local(date)).collect();
         }

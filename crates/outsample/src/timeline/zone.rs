@@ -68,7 +68,7 @@ impl<'a> Zone<'a> {
             let local = in_utc.map(|it| it.plus_micros(self.offset_at(row(it))));
             return Stamp::from_days(local.unwrap_or(written).days());
         }
-        if in_utc.is_some() || !self.is_intraday || !self.is_known() {
+        if in_utc.is_some() || !self.is_known() {
             return in_utc.unwrap_or(written);
         }
         let later = self.dates.partition_point(|&date| self.local(date) <= written);
