@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::backtest::{Extras, backtest};
+use crate::backtest::{Extras, Steps, backtest};
 use crate::formula::Inputs;
 use crate::jobs::{self, Executor, Work};
 use crate::progress::Share;
@@ -235,8 +235,8 @@ fn portfolio(plan: &Plan, tally: &Tally) -> EntityResult {
         group: None,
         clock: tally.longest_clock.as_ref().expect("an entity ran").with_dates(&dates),
         benchmark: plan.scoring.benchmark,
-        steps: Vec::new(),
-        typical_changes: Vec::new(),
+        steps: Steps::default(),
+        typical_changes: None,
         ledgers: ledgers.map(|(ledger, _)| ledger).into(),
         notes: String::new(),
     }

@@ -10,6 +10,8 @@ use outsample_kernels::Span;
 use outsample_kernels::elementwise::all_finite;
 use outsample_kernels::least_squares::Pairs;
 
+use crate::slots::{ByOrigin, Slots};
+
 /// The rows at which forecasts are wanted.
 #[derive(Clone, Copy)]
 pub(crate) enum Origins {
@@ -19,17 +21,12 @@ pub(crate) enum Origins {
 }
 
 impl Origins {
-    pub(crate) fn first(self) -> usize {
-        let (Origins::From(first) | Origins::Holdout(first)) = self;
-        first
-    }
-
-    /// Blanks the rest of a series that has a value for each origin.
-    pub(crate) fn mask(self, series: &mut [f64]) {
-        let (first, rows) = (self.first(), series.len());
-        series[..first.min(rows)].fill(f64::NAN);
-        if let (Origins::Holdout(_), true) = (self, first + 1 < rows) {
-            series[first + 1..rows - 1].fill(f64::NAN);
+    /// Their rows on a clock of so many. `live` is as in a [`Rule`].
+    pub(crate) fn slots(self, rows: usize, live: bool) -> Slots {
+        match self {
+            Origins::From(first) => Slots::between(first, rows),
+            Origins::Holdout(origin) if live => Slots::pair(origin, rows - 1),
+            Origins::Holdout(origin) => Slots::between(origin, origin + 1),
         }
     }
 
@@ -148,8 +145,8 @@ pub(crate) struct Schedule<'a> {
     features: Vec<Cow<'a, [f64]>>,
     outcomes: Cow<'a, [f64]>,
     /// Each fit is made at one of these rows, and serves `refit_every` of them.
-    origins: Vec<usize>,
-    ends: Vec<usize>,
+    origins: ByOrigin<usize>,
+    ends: ByOrigin<usize>,
 }
 
 impl<'a> Schedule<'a> {
@@ -160,39 +157,39 @@ impl<'a> Schedule<'a> {
         backward: &'a [f64],
         empty_rows: &[usize],
     ) -> Self {
-        let mut has_features = vec![true; backward.len()];
-        for feature in features {
-            // Most features lack only their first rows, and checking is quicker than marking.
-            let first = feature.iter().position(|x| !x.is_nan()).unwrap_or(0);
-            let marked = if all_finite(&feature[first..]) { &feature[..first] } else { feature };
-            has_features.iter_mut().zip(marked).for_each(|(has, x)| *has &= !x.is_nan());
-        }
-        let outcomes = backward.get(rule.horizon..).unwrap_or_default();
-        let pair_rows = rows_where(0..outcomes.len(), |s| has_features[s] & !outcomes[s].is_nan());
+        let (rows, outcomes) = (backward.len(), backward.get(rule.horizon..).unwrap_or_default());
+        let mut complete = Complete::default();
+        features.iter().for_each(|feature| complete.require(feature, rows));
+        let mut paired = complete.clone();
+        paired.require(outcomes, rows);
+        let pair_rows = paired.rows(0..outcomes.len());
 
-        empty_rows.iter().for_each(|&row| has_features[row] = false);
+        empty_rows.iter().for_each(|&row| complete.marks(rows)[row] = false);
         let trained_from = rule.trained_from(pair_rows.iter().copied());
-        let mut origins = rows_where(trained_from..backward.len(), |t| has_features[t]);
-        match rule.origins {
+        let origins: ByOrigin<usize> = match rule.origins {
             Origins::From(first) => {
+                let mut origins = complete.rows(trained_from..rows);
                 // Refits are counted from the first possible origin, so `test` changes no forecast.
                 let unwanted = origins.partition_point(|&t| t < first);
                 origins.drain(..unwanted - unwanted % rule.refit_every);
+                origins.into()
             }
-            Origins::Holdout(origin) => {
-                origins.retain(|&t| t == origin || (rule.live && t + 1 == backward.len()));
+            Origins::Holdout(_) => {
+                let wanted = rule.origins.slots(rows, rule.live).rows();
+                wanted.filter(|&t| t >= trained_from && complete.has(t)).collect()
             }
-        }
+        };
 
         let mut known = 0;
+        let rows_of_fits = &origins[..];
         let pairs_known_at = |fit: usize| {
-            let t = origins[fit * rule.refit_every];
+            let t = rows_of_fits[fit * rule.refit_every];
             while pair_rows.get(known).is_some_and(|s| s + rule.wait() <= t) {
                 known += 1;
             }
             known
         };
-        let ends = (0..origins.len().div_ceil(rule.refit_every)).map(pairs_known_at).collect();
+        let ends = Slots::all(origins.len().div_ceil(rule.refit_every)).map(pairs_known_at);
         Schedule {
             rule,
             features: features.iter().map(|feature| pick(feature, &pair_rows)).collect(),
@@ -298,16 +295,46 @@ impl<'a> Schedule<'a> {
     }
 }
 
-/// The rows that pass `test`, found with no branch.
-#[inline]
-pub(crate) fn rows_where(rows: Range<usize>, test: impl Fn(usize) -> bool) -> Vec<usize> {
-    let (mut passed, mut count) = (vec![0; rows.len()], 0);
-    for row in rows {
-        passed[count] = row;
-        count += usize::from(test(row));
+/// The rows on which each of some series has a value.
+#[derive(Clone, Default)]
+struct Complete {
+    first: usize,
+    /// Empty while no series has a gap after its first value, as most have not.
+    marks: Vec<bool>,
+}
+
+impl Complete {
+    fn require(&mut self, series: &[f64], rows: usize) {
+        let first = series.iter().position(|x| !x.is_nan()).unwrap_or(series.len());
+        self.first = self.first.max(first);
+        if !all_finite(&series[first..]) {
+            self.marks(rows).iter_mut().zip(series).for_each(|(has, x)| *has &= !x.is_nan());
+        }
     }
-    passed.truncate(count);
-    passed
+
+    fn marks(&mut self, rows: usize) -> &mut [bool] {
+        self.marks.resize(rows, true);
+        &mut self.marks
+    }
+
+    fn has(&self, row: usize) -> bool {
+        row >= self.first && self.marks.get(row) != Some(&false)
+    }
+
+    fn rows(&self, among: Range<usize>) -> Vec<usize> {
+        let among = among.start.max(self.first)..among.end;
+        if self.marks.is_empty() {
+            return among.collect();
+        }
+        // With no branch, since gaps may fall at random.
+        let (mut passed, mut count) = (vec![0; among.len()], 0);
+        for row in among {
+            passed[count] = row;
+            count += usize::from(self.marks[row]);
+        }
+        passed.truncate(count);
+        passed
+    }
 }
 
 /// The values at `rows`, borrowed where the rows are consecutive.

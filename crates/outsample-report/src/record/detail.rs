@@ -40,10 +40,10 @@ pub(crate) struct Fit {
 impl Detail {
     pub(super) fn new(plan: &Plan, entity: &EntityResult, model: usize, points: usize) -> Self {
         let step = first_scored(entity);
-        let (scored, forecasts, actual) = (step.scored(), step.forecasts(model), step.actual());
+        let (scored, actual) = (step.scored(), step.actual());
         let date = |origin: usize| entity.date(origin + step.horizon());
         let (forecast, outcome) =
-            (|at: usize| forecasts[scored[at]], |at: usize| actual[scored[at]]);
+            (|at: usize| step.forecast(model, scored[at]), |at: usize| actual[scored[at]]);
         let residual = |at| outcome(at) - forecast(at);
         let kept = sample(scored.len(), points.min(1500), &[&forecast, &outcome, &residual]);
         let (hit_window, hit_rates) = hit_rates(plan, step, model);
@@ -78,8 +78,8 @@ fn gains(entity: &EntityResult, model: usize) -> Vec<f64> {
     let mut whole = 0.0;
     for step in entity.steps() {
         for &origin in step.scored() {
-            let [loss, benchmark] = [step.forecasts(model), step.benchmark()]
-                .map(|forecasts| (step.actual()[origin] - forecasts[origin]).powi(2));
+            let [loss, benchmark] = [step.forecast(model, origin), step.benchmark(origin)]
+                .map(|forecast| (step.actual()[origin] - forecast).powi(2));
             let gain = &mut gains[origin + step.horizon()];
             *gain = benchmark - loss + if gain.is_nan() { 0.0 } else { *gain };
             whole += benchmark;

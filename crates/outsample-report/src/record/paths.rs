@@ -41,9 +41,9 @@ impl Paths {
             over_time(start, &origins.map(|origin| value(shown, origin)).collect::<Vec<_>>())
         };
         let path = |model: usize| ModelPath {
-            forecasts: line(&|step, row| step.forecasts(model)[row]),
+            forecasts: line(&|step, row| step.forecast(model, row)),
             bounds: bounds.then(|| [0, 1].map(|end| line(&|it, row| it.bounds(model, row)[end]))),
-            live: entity.steps().filter_map(|step| step.live(model)).collect(),
+            live: entity.steps().filter_map(|step| entity.live(step, model)).collect(),
         };
         // A short test makes sense only beside the history that led up to it.
         let lead_in = if is_one_origin { 60.max(4 * entity.steps().len()) } else { 30 };
@@ -51,7 +51,7 @@ impl Paths {
         Paths {
             horizon: (!is_one_origin).then_some(shown.horizon()),
             actual: over_time(from, &shown.actual()[from..]),
-            benchmark: line(&|step, row| step.benchmark()[row]),
+            benchmark: line(&|step, row| step.benchmark(row)),
             models: (0..models).map(path).collect(),
         }
     }

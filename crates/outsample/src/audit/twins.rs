@@ -203,7 +203,7 @@ fn last_t_scores<'a>(
     model: usize,
 ) -> impl Iterator<Item = f64> + use<'a> {
     let term = plan.models[model].terms().count() - 1;
-    let batches = result.steps[0].tracks[model].fits.iter().flat_map(|table| &table.batches);
+    let batches = result.steps.tracks(model)[0].fits.iter().flat_map(|table| &table.batches);
     batches.flat_map(move |batch| batch.t_scores(term)).copied()
 }
 

@@ -1,6 +1,6 @@
 //! Says why a backtest made too few forecasts, or fewer than the user may expect.
 
-use super::results::StepResult;
+use super::results::{StepView, Track};
 use crate::formula::Accumulation;
 use crate::plan::{Model, Plan, Sample, Tail};
 use crate::schedule::{Origins, Rule};
@@ -126,17 +126,15 @@ pub(super) fn check_units(plan: &Plan, returns: &[f64], frequency: Frequency) ->
 pub(super) fn notes(
     plan: &Plan,
     frame: &Frame<'_>,
-    step: &StepResult,
+    step: StepView<'_>,
     features: &[Vec<&[f64]>],
 ) -> Vec<String> {
     let mut notes = Vec::new();
-    let known = |forecasts: &[f64]| {
-        forecasts.iter().zip(&step.actual).filter(|(f, a)| !f.is_nan() && !a.is_nan()).count()
-    };
-    let is_in_doubt = step.tracks.len() > 1 || matches!(plan.sample, Sample::Test(_));
-    let tracks = step.tracks.iter().filter(|_| is_in_doubt);
-    let made: Vec<usize> = tracks.map(|track| known(&track.forecasts)).collect();
-    let (scored, most) = (step.scored.len(), made.iter().copied().max().unwrap_or(0));
+    let actual = step.actual();
+    let known = |track: &Track| track.origins().filter(|&row| !actual[row].is_nan()).count();
+    let is_in_doubt = plan.models.len() > 1 || matches!(plan.sample, Sample::Test(_));
+    let made: Vec<usize> = step.tracks().filter(|_| is_in_doubt).map(known).collect();
+    let (scored, most) = (step.scored().len(), made.iter().copied().max().unwrap_or(0));
     if made.iter().any(|&made| made < most) {
         let fewer = plan.model_names().zip(&made).filter(|(_, made)| **made < most);
         notes.push(format!(
@@ -151,7 +149,7 @@ pub(super) fn notes(
         notes
             .push(format!("`test` asks for {asked} origins, but only {scored} could be forecast."));
     }
-    for ((model, track), features) in plan.models.iter().zip(&step.tracks).zip(features) {
+    for ((model, track), features) in plan.models.iter().zip(step.tracks()).zip(features) {
         let lacking = |row: usize| {
             let feature = features.iter().position(|values| values[row].is_nan())?;
             frame.empty_rows.binary_search(&row).is_err().then_some((row, feature))
@@ -159,9 +157,9 @@ pub(super) fn notes(
         // Under `holdout` the only later origin is the last row.
         let first = match plan.sample {
             Sample::Holdout(_) => frame.clock.len() - 1,
-            _ => track.forecasts.iter().position(|f| !f.is_nan()).unwrap_or(usize::MAX),
+            _ => track.origins().next().unwrap_or(usize::MAX),
         };
-        let unforecast = (first..frame.clock.len()).filter(|&row| track.forecasts[row].is_nan());
+        let unforecast = (first..frame.clock.len()).filter(|&row| track.forecast_at(row).is_nan());
         let mut gaps = unforecast.filter_map(lacking);
         if let Some((row, feature)) = gaps.next_back() {
             notes.push(format!(

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use outsample_kernels::least_squares::{Detail, Fits, TermState};
 use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
 
 use super::recurse::Recurser;
 use super::results::{FitRows, FitTable, TermTally, Track};
@@ -48,11 +49,13 @@ struct Batch {
 }
 
 impl Driver<'_> {
-    /// A track for each step that the schedule serves.
-    pub(super) fn linear(&self, linear: &dyn Linear) -> Result<Vec<Track>> {
+    /// Adds its forecasts and fits to `tracks`: one for each step that the schedule serves.
+    pub(super) fn linear(&self, linear: &dyn Linear, tracks: &mut [Track]) -> Result<()> {
         let detail = if self.keep_fits { Detail::Full } else { Detail::Estimates };
         let fits = self.schedule.fits();
-        self.with_solver(linear, fits, |length, solve| self.solve_batches(length, detail, solve))
+        self.with_solver(linear, fits, |length, solve| {
+            self.solve_batches(length, detail, solve, tracks)
+        })
     }
 
     /// Lends out a solver for the first so many fits, with the length of the batches to give it.
@@ -85,8 +88,9 @@ impl Driver<'_> {
         length: usize,
         detail: Detail,
         solve: &Solver<'_>,
-    ) -> Result<Vec<Track>> {
-        self.in_batches(length, |fits, forecasts| {
+        tracks: &mut [Track],
+    ) -> Result<()> {
+        self.in_batches(length, tracks, |fits, forecasts| {
             with_scratch(|workspace, solved| {
                 solve(fits.clone(), detail, workspace, solved);
                 let batch = self.apply(solved, fits, forecasts)?;
@@ -105,9 +109,9 @@ impl Driver<'_> {
             && self.fresh_features().next().is_none()
     }
 
-    /// A track for each step, from the solutions of all the fits.
-    pub(super) fn tracks_of(&self, solved: &Fits) -> Result<Vec<Track>> {
-        self.in_batches(solved.len(), |fits, forecasts| self.apply(solved, fits, forecasts))
+    /// As `linear`, from the solutions of all the fits.
+    pub(super) fn apply_all(&self, solved: &Fits, tracks: &mut [Track]) -> Result<()> {
+        self.in_batches(solved.len(), tracks, |fits, forecasts| self.apply(solved, fits, forecasts))
     }
 
     fn apply(&self, solved: &Fits, fits: Range<usize>, forecasts: &mut [f64]) -> Result<Batch> {
@@ -153,8 +157,8 @@ impl Driver<'_> {
         }
     }
 
-    pub(super) fn learner(&self, learner: &dyn Learner) -> Result<Vec<Track>> {
-        self.in_batches(1, |fits, forecasts| {
+    pub(super) fn learner(&self, learner: &dyn Learner, tracks: &mut [Track]) -> Result<()> {
+        self.in_batches(1, tracks, |fits, forecasts| {
             let seed = random::mix_name(self.fit_stream(fits.start), &self.model.name);
             let origins = self.schedule.origins_of(fits.clone());
             self.with_window(fits.start, |window| {
@@ -179,40 +183,43 @@ impl Driver<'_> {
     fn in_batches(
         &self,
         length: usize,
+        tracks: &mut [Track],
         work: impl Fn(Range<usize>, &mut [f64]) -> Result<Batch> + Sync,
-    ) -> Result<Vec<Track>> {
-        let (count, origins) = (self.schedule.fits(), self.schedule.origins());
-        let steps = self.recurser.map_or(1, |recurser| recurser.steps.clone().count());
-        let mut forecasts = vec![0.0; origins.len() * steps];
+    ) -> Result<()> {
+        let (count, origins, steps) = (self.schedule.fits(), self.schedule.origins(), tracks.len());
+        let mut forecasts: SmallVec<[f64; 16]> = smallvec![0.0; origins.len() * steps];
+        let forecasts = &mut forecasts[..];
         let batch = |(at, forecasts): (usize, &mut [f64])| {
             let fits = at * length..count.min((at + 1) * length);
             let result = work(fits.clone(), forecasts)?;
             self.share.part(fits.len(), count).done()?;
             Ok(result)
         };
-        let chunk = length * self.schedule.origins_per_fit() * steps;
-        let batches: Result<Vec<Batch>> = if count <= length {
-            forecasts.chunks_mut(chunk).enumerate().map(batch).collect()
+        if count > length {
+            let chunks = forecasts.par_chunks_mut(length * self.schedule.origins_per_fit() * steps);
+            let batches: Vec<Batch> = chunks.enumerate().map(batch).collect::<Result<_>>()?;
+            self.record(&mut tracks[0], batches);
         } else {
-            forecasts.par_chunks_mut(chunk).enumerate().map(batch).collect()
-        };
-        let track = |step: usize| {
-            let forecasts = (0..origins.len()).map(|at| forecasts[at * steps + step]);
-            Track::of(scatter(origins, forecasts, self.clock.len()))
-        };
-        let mut tracks: Vec<Track> = (0..steps).map(track).collect();
-        self.record(&mut tracks[0], batches?);
-        Ok(tracks)
+            let only = (count > 0).then(|| batch((0, forecasts))).transpose()?;
+            self.record(&mut tracks[0], only);
+        }
+        for (step, track) in tracks.iter_mut().enumerate() {
+            track.write(origins, |at| forecasts[at * steps + step]);
+        }
+        Ok(())
     }
 
-    fn record(&self, track: &mut Track, batches: Vec<Batch>) {
+    fn record(&self, track: &mut Track, batches: impl IntoIterator<Item = Batch>) {
         let (schedule, mut solutions) = (self.schedule, Vec::new());
         for batch in batches {
-            TermTally::merge_all(&mut track.tallies, &batch.tallies);
+            match track.tallies.is_empty() {
+                true => track.tallies = batch.tallies,
+                false => TermTally::merge_all(&mut track.tallies, &batch.tallies),
+            }
             track.exploded.extend(batch.exploded);
             solutions.extend(batch.solved.map(|solved| *solved));
         }
-        track.fit_count = schedule.tested_fits();
+        track.fit_count += schedule.tested_fits();
         if self.keep_fits {
             let rows_of = |fit| {
                 let (rows, origin) =
@@ -290,17 +297,4 @@ fn tally(solved: &Fits, term: usize, fits: usize) -> TermTally {
         positive,
         negative,
     }
-}
-
-/// A series of `length` rows that has the finite `values` at `rows`.
-pub(super) fn scatter(
-    rows: &[usize],
-    values: impl Iterator<Item = f64>,
-    length: usize,
-) -> Vec<f64> {
-    let mut series = vec![f64::NAN; length];
-    for (&row, x) in rows.iter().zip(values) {
-        series[row] = if x.is_finite() { x } else { f64::NAN };
-    }
-    series
 }

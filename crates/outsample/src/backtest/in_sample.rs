@@ -1,6 +1,6 @@
 //! One fit on all the pairs: hindsight, to set beside the walk-forward results.
 
-use super::driver::{Driver, scatter};
+use super::driver::Driver;
 use super::results::InSample;
 use super::scratch::with_scratch;
 use crate::model::{Learner, Linear, Regression, fitted_values};
@@ -27,7 +27,9 @@ impl Driver<'_> {
     }
 
     fn in_sample(&self, at_pairs: Vec<f64>, backward: &[f64], fit: Option<Regression>) -> InSample {
-        let fitted = scatter(self.schedule.in_sample_rows(), at_pairs.into_iter(), backward.len());
+        let mut fitted = vec![f64::NAN; backward.len()];
+        let pairs = self.schedule.in_sample_rows().iter().zip(at_pairs);
+        pairs.filter(|(_, value)| value.is_finite()).for_each(|(&row, value)| fitted[row] = value);
         InSample::new(self.model, fitted, (backward, self.schedule.horizon()), fit)
     }
 }

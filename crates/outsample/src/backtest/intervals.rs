@@ -2,6 +2,7 @@
 
 use outsample_kernels::least_squares::{Detail, Fits};
 use outsample_kernels::{Span, rolling};
+use smallvec::{SmallVec, smallvec};
 
 use super::driver::{Driver, linear_forecast};
 use super::results::Track;
@@ -15,13 +16,15 @@ use crate::score::Coverage;
 const TEXTBOOK_BATCH: usize = 64;
 
 impl Track {
-    /// Sets each interval to the forecast plus quantiles of the errors known at its origin.
+    /// Sets each interval to the forecast plus quantiles of the errors known at its origin. The
+    /// origins must be consecutive rows.
     pub(super) fn bound_by_errors(&mut self, actual: &[f64], horizon: usize, coverage: &Coverage) {
-        let needed = (5 * horizon).max(20);
+        let (needed, actual) = ((5 * horizon).max(20), &actual[self.slots.first()..]);
         if actual.len() < needed {
             return;
         }
-        let error = |row: usize| actual[row] - self.forecasts[row];
+        let forecasts = &self.forecasts[..];
+        let error = |slot: usize| actual[slot] - forecasts[slot];
         let mut errors = Vec::with_capacity(actual.len());
         errors.extend((0..actual.len()).map(error).filter(|error| !error.is_nan()));
         if errors.len() < needed {
@@ -29,10 +32,9 @@ impl Track {
         }
         let quantiles = rolling::quantiles(&errors, Span::Expanding, &coverage.tails());
         let mut known = 0;
-        for (origin, (bounds, forecast)) in self.bounds.iter_mut().zip(&self.forecasts).enumerate()
-        {
-            let newest = matured(origin, horizon).checked_sub(1);
-            known += usize::from(newest.is_some_and(|row| !error(row).is_nan()));
+        for (slot, (bounds, forecast)) in self.bounds.iter_mut().zip(forecasts).enumerate() {
+            let newest = matured(slot, horizon).checked_sub(1);
+            known += usize::from(newest.is_some_and(|slot| !error(slot).is_nan()));
             if known >= needed {
                 *bounds = [0, 1].map(|tail| forecast + quantiles[tail][known - 1]);
             }
@@ -41,13 +43,21 @@ impl Track {
 
     /// Whether the forecast at `origin` is still without an interval.
     pub(super) fn lacks_bounds(&self, origin: usize) -> bool {
-        !self.forecasts[origin].is_nan() && self.bounds.get(origin).is_some_and(|it| it[0].is_nan())
+        self.slot_to_bound(origin).is_some()
     }
 
-    pub(super) fn bound_by_theory(&mut self, origin: usize, spread: Spread, coverage: &Coverage) {
-        if self.lacks_bounds(origin) {
-            let (forecast, half) = (self.forecasts[origin], coverage.half_width(spread));
-            self.bounds[origin] = [forecast - half, forecast + half];
+    #[inline]
+    fn slot_to_bound(&self, origin: usize) -> Option<usize> {
+        let slot = self.slots.find(origin)?;
+        (self.bounds.get(slot)?[0].is_nan() && !self.forecasts[slot].is_nan()).then_some(slot)
+    }
+
+    /// Gives the forecast at `origin` an interval of `half` either way, unless it has one.
+    #[inline]
+    pub(super) fn bound(&mut self, origin: usize, half: impl FnOnce() -> f64) {
+        if let Some(slot) = self.slot_to_bound(origin) {
+            let (forecast, half) = (self.forecasts[slot], half());
+            self.bounds[slot] = [forecast - half, forecast + half];
         }
     }
 }
@@ -63,16 +73,16 @@ impl Driver<'_> {
         linear: &dyn Linear,
         finish: impl Fn(&mut [Track]),
         end: usize,
+        tracks: &mut [Track],
         coverage: &Coverage,
-    ) -> Result<Vec<Track>> {
+    ) -> Result<()> {
         let fits = self.schedule.fits();
         with_scratch(|workspace, solved| {
             let detail = detail_for(linear);
             self.with_solver(linear, fits, |_, solve| solve(0..fits, detail, workspace, solved));
-            let mut tracks = self.tracks_of(solved)?;
-            finish(&mut tracks);
-            self.bound_batch(linear, (0, solved), end, &mut tracks, coverage)?;
-            Ok(tracks)
+            self.apply_all(solved, tracks)?;
+            finish(tracks);
+            self.bound_batch(linear, (0, solved), end, tracks, coverage)
         })
     }
 
@@ -111,7 +121,7 @@ impl Driver<'_> {
         coverage: &Coverage,
     ) -> Result<()> {
         let (terms, is_exact) = (self.model.terms().count(), linear.has_exact_spread());
-        let mut numbers = vec![0.0; terms + self.features.len()];
+        let mut numbers: SmallVec<[f64; 16]> = smallvec![0.0; terms + self.features.len()];
         let (estimates, features) = numbers.split_at_mut(terms);
         for (at, fit) in (first..first + solved.len()).enumerate() {
             estimates.iter_mut().enumerate().for_each(|(term, b)| *b = solved.estimates(term)[at]);
@@ -126,7 +136,7 @@ impl Driver<'_> {
                     degrees_of_freedom: self.schedule.pairs_of(fit).len() - kept,
                 });
                 let Some(recurser) = self.recurser else {
-                    tracks[0].bound_by_theory(origin, spread, coverage);
+                    tracks[0].bound(origin, || coverage.half_width(spread));
                     continue;
                 };
                 // Each later row adds an error of its own, which spreads as the first one does.
@@ -142,7 +152,7 @@ impl Driver<'_> {
                     for (track, variance) in
                         tracks.iter_mut().zip(variances.skip(recurser.steps.start() - 1))
                     {
-                        track.bound_by_theory(origin, Spread { variance, ..spread }, coverage);
+                        track.bound(origin, || coverage.half_width(Spread { variance, ..spread }));
                     }
                     Ok(())
                 })?;

@@ -8,10 +8,11 @@ mod leads;
 mod recurse;
 mod results;
 mod scratch;
+mod steps;
 mod walk;
 
-pub use results::EntityResult;
-pub(crate) use results::{FitRows, InSample, StepResult, TermTally, Track};
+pub use results::{EntityResult, StepView};
+pub(crate) use results::{FitRows, InSample, Steps, TermTally, Track};
 
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +20,8 @@ use crate::formula::{FeatureValues, Inputs, NodeId, Values};
 use crate::model::Baseline;
 use crate::plan::{Benchmark, Plan, Sample, Tail};
 use crate::progress::Share;
-use crate::schedule::{Origins, PastErrors, least, rows_where};
+use crate::schedule::{PastErrors, least};
+use crate::slots::{ByOrigin, Slots};
 use crate::timeline::Frame;
 use crate::{Result, TargetKind, printable, random, strategy};
 
@@ -149,29 +151,26 @@ impl Backtest<'_> {
             Benchmark::BestBaseline => Benchmark::Baseline(self.best_baseline(&steps)),
             given => given,
         };
-        for (result, step) in steps.iter_mut().zip(&plan.target.steps) {
-            result.benchmark = match benchmark {
-                Benchmark::Model(at) => result.tracks[at].forecasts.clone(),
+        for (at, step) in plan.target.steps.iter().enumerate() {
+            let forecasts = match benchmark {
+                Benchmark::Model(model) => steps.get(at).track(model).forecasts.clone(),
                 Benchmark::Baseline(it) => {
-                    it.forecasts(&self.values[step.backward], step.horizon, frame.clock.frequency())
+                    let forecaster = it.on(&self.values[step.backward], frame.clock.frequency());
+                    forecaster.forecasts(step.horizon, steps.get(at).slots())
                 }
                 Benchmark::BestBaseline => unreachable!("chosen above"),
             };
-            let complete = |row: usize| {
-                !(result.actual[row] + result.benchmark[row]).is_nan()
-                    && result.tracks.iter().all(|track| !track.forecasts[row].is_nan())
-            };
-            result.scored = rows_where(self.origins(result).first()..visible, complete);
+            steps.set_benchmark(at, forecasts);
         }
-        if steps.iter().all(|step| step.scored.is_empty()) {
+        if steps.iter().all(|step| step.scored().is_empty()) {
             return Err(diagnose::nothing_to_score(plan, frame));
         }
         if self.extras.checks {
-            notes.extend(diagnose::notes(plan, frame, &steps[0], self.features));
+            notes.extend(diagnose::notes(plan, frame, steps.get(0), self.features));
         }
         let ledgers = match plan.strategy.as_ref().filter(|_| self.extras.strategy) {
             Some(rules) => {
-                strategy::trade(plan, rules, (frame, self.values), &steps[0], &mut notes)?
+                strategy::trade(plan, rules, (frame, self.values), steps.get(0), &mut notes)?
             }
             None => Vec::new(),
         };
@@ -179,12 +178,11 @@ impl Backtest<'_> {
             name: frame.entity.into(),
             group: frame.group.map(String::from),
             clock: frame.clock.to_static(),
-            typical_changes: match plan.target.kind {
-                TargetKind::Level => {
-                    typical_changes(&subject[..visible], frame.clock.frequency().season())
-                }
-                TargetKind::Return => Vec::new(),
-            },
+            typical_changes: (plan.target.kind == TargetKind::Level).then(|| {
+                // The longest horizon's origins start earliest.
+                let slots = Slots::between(steps.get(steps.len() - 1).slots().first(), visible);
+                (slots, typical_changes(subject, frame.clock.frequency().season(), slots))
+            }),
             benchmark,
             steps,
             ledgers,
@@ -192,23 +190,9 @@ impl Backtest<'_> {
         })
     }
 
-    fn origins(&self, step: &StepResult) -> Origins {
-        let mut known = (0..step.actual.len()).rev().filter(|&row| !step.actual[row].is_nan());
-        match self.sample {
-            Sample::All => Origins::From(0),
-            Sample::Test(Tail::Last(origins)) => Origins::From(known.nth(origins - 1).unwrap_or(0)),
-            Sample::Test(Tail::From(date)) => Origins::From(
-                self.frame.clock.rows_before(self.frame.place(date)).saturating_sub(step.horizon),
-            ),
-            Sample::Holdout(_) => Origins::Holdout(self.last_visible),
-        }
-    }
-
     /// The baseline with the least squared error on the outcomes known at the first origin.
-    fn best_baseline(&self, steps: &[StepResult]) -> Baseline {
-        let tracks = steps.iter().flat_map(|step| &step.tracks);
-        let first =
-            tracks.filter_map(|track| track.forecasts.iter().position(|f| !f.is_nan())).min();
+    fn best_baseline(&self, steps: &Steps) -> Baseline {
+        let first = steps.tracks.iter().filter_map(|track| track.origins().next()).min();
         let (origin, frequency) = (first.unwrap_or(0), self.frame.clock.frequency());
         let known = &self.values[self.plan.target.subject][..=origin];
         let mut candidates = Baseline::rivals(frequency);
@@ -216,29 +200,31 @@ impl Backtest<'_> {
             // A season has to come round twice before its baseline has a record.
             candidates = &candidates[..3];
         }
-        let mut losses = vec![0.0; candidates.len()];
-        for step in steps {
-            let forecast = |it: &Baseline| it.forecasts(known, step.horizon, frequency);
-            let forecasts: Vec<Vec<f64>> = candidates.iter().map(forecast).collect();
-            let rivals: Vec<&[f64]> = forecasts.iter().map(Vec::as_slice).collect();
-            let mut past = PastErrors::new(&rivals, &step.actual, step.horizon);
+        let forecasters: Vec<_> = candidates.iter().map(|it| it.on(known, frequency)).collect();
+        let mut losses = [0.0; 4];
+        for step in steps.iter() {
+            let (horizon, rows) = (step.horizon(), Slots::all(known.len()));
+            let forecasts: Vec<_> =
+                forecasters.iter().map(|it| it.forecasts(horizon, rows)).collect();
+            let rivals: Vec<&[f64]> = forecasts.iter().map(|it| &it[..]).collect();
+            let mut past = PastErrors::new(&rivals, step.actual(), horizon);
             losses.iter_mut().zip(past.at(origin)).for_each(|(loss, more)| *loss += more);
         }
-        candidates[least(&losses)]
+        candidates[least(&losses[..candidates.len()])]
     }
 }
 
-/// The mean absolute difference from one `season` earlier, up to each row.
-fn typical_changes(values: &[f64], season: usize) -> Vec<f64> {
-    let (mut sum, mut count) = (0.0, 0.0);
-    let mut typical = vec![f64::NAN; values.len()];
-    let later = typical.iter_mut().zip(values).skip(season);
-    for ((typical, value), earlier) in later.zip(values) {
-        let change = (value - earlier).abs();
-        if !change.is_nan() {
-            (sum, count) = (sum + change, count + 1.0);
+/// The mean absolute difference from one `season` earlier, up to each of some consecutive rows.
+fn typical_changes(values: &[f64], season: usize, slots: Slots) -> ByOrigin<f64> {
+    let (mut sum, mut count, mut next) = (0.0, 0.0, season);
+    slots.map(|row| {
+        while next <= row {
+            let change = (values[next] - values[next - season]).abs();
+            if !change.is_nan() {
+                (sum, count) = (sum + change, count + 1.0);
+            }
+            next += 1;
         }
-        *typical = sum / count;
-    }
-    typical
+        sum / count
+    })
 }

@@ -1,53 +1,44 @@
 //! Each model's tracks, whatever its kind.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::driver::{Driver, scatter};
+use super::driver::Driver;
 use super::recurse::Recurser;
-use super::results::{InSample, StepResult, Track};
+use super::results::{InSample, StepView, Steps, Track};
 use super::{Backtest, Extras, diagnose};
 use crate::Result;
 use crate::model::{Average, Baseline, By, Linear, Method};
 use crate::plan::{Model, Sample};
 use crate::progress::Share;
-use crate::schedule::{Origins, PastErrors, Rule, Schedule, ahead};
+use crate::schedule::{Origins, PastErrors, Rule, Schedule};
+use crate::slots::Slots;
 
 /// Below this many rows, handing a model to another thread costs more than it saves.
 const PARALLEL_ROWS: usize = 200;
 
 impl Backtest<'_> {
     /// The tracks of the models that `wanted` accepts; the others' are empty.
-    pub(super) fn walk_all(
-        &self,
-        wanted: fn(&Model) -> bool,
-        share: Share<'_>,
-    ) -> Result<Vec<StepResult>> {
-        let models = &self.plan.models;
-        let step = |step: &crate::formula::Step| StepResult {
-            horizon: step.horizon,
-            actual: ahead(&self.values[step.backward], step.horizon),
-            tracks: Vec::with_capacity(models.len()),
-            benchmark: Vec::new(),
-            scored: Vec::new(),
-        };
-        let mut steps: Vec<StepResult> = self.plan.target.steps.iter().map(step).collect();
-        let each = share.part(1, models.len());
-        let walk = |at: usize| match wanted(&models[at]) {
-            true => self.walk(at, &steps, each),
-            false => Ok(Vec::new()),
-        };
-        let walked: Vec<Result<Vec<Track>>> = match self.is_long() && models.len() > 1 {
-            true => (0..models.len()).into_par_iter().with_max_len(1).map(walk).collect(),
-            false => (0..models.len()).map(walk).collect(),
-        };
-        // Unpacked afterwards, so that the error is the first model's on any number of threads.
-        for tracks in walked {
-            let mut tracks = tracks?.into_iter();
-            steps.iter_mut().for_each(|step| step.tracks.push(tracks.next().unwrap_or_default()));
+    pub(super) fn walk_all(&self, wanted: fn(&Model) -> bool, share: Share<'_>) -> Result<Steps> {
+        let (models, mut steps) = (&self.plan.models, self.steps());
+        let mut tracks = Vec::with_capacity(models.len() * steps.len());
+        for _ in models {
+            tracks.extend(steps.iter().map(|step| Track::new(step.slots())));
         }
+        let each = share.part(1, models.len());
+        let walk = |(at, tracks): (usize, &mut [Track])| match wanted(&models[at]) {
+            true => self.walk(at, &steps, tracks, each),
+            false => Ok(()),
+        };
+        if self.is_long() && models.len() > 1 {
+            let each = tracks.par_chunks_mut(steps.len()).enumerate().with_max_len(1);
+            // Gathered first, so that the error is the first model's on any number of threads.
+            each.map(walk).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
+        } else {
+            tracks.chunks_mut(steps.len()).enumerate().try_for_each(walk)?;
+        }
+        steps.tracks = tracks;
         let mut history = None;
         for (at, model) in models.iter().enumerate().filter(|(_, model)| wanted(model)) {
             let Method::Average(average) = &model.method else { continue };
@@ -57,10 +48,9 @@ impl Backtest<'_> {
                 let whole = Backtest { sample: Sample::All, extras: Extras::NONE, ..*self };
                 history = Some(whole.walk_all(|model| model.is_watched, share.part(0, 1))?);
             }
-            for step in 0..steps.len() {
+            for (step, place) in (at * steps.len()..).take(steps.len()).enumerate() {
                 let source = history.as_ref().filter(|_| looks_back).unwrap_or(&steps);
-                let track = self.average(at, average, &source[step], &steps[step]);
-                steps[step].tracks[at] = track;
+                steps.tracks[place] = self.average(at, average, source.get(step), steps.get(step));
             }
         }
         Ok(steps)
@@ -70,62 +60,46 @@ impl Backtest<'_> {
         self.frame.clock.len() >= PARALLEL_ROWS
     }
 
-    /// A track for each step. An average has to wait for its members, and gets none yet.
-    fn walk(&self, at: usize, steps: &[StepResult], share: Share<'_>) -> Result<Vec<Track>> {
+    /// Fills in a model's track for each step. An average has to wait for its members.
+    fn walk(&self, at: usize, steps: &Steps, tracks: &mut [Track], share: Share<'_>) -> Result<()> {
         let model = &self.plan.models[at];
-        let mut tracks = Vec::new();
         match &model.method {
             Method::Average(_) => {}
             Method::Baseline(baseline) => {
-                for step in 0..steps.len() {
-                    tracks.push(self.baseline(at, *baseline, step, steps)?);
+                for (step, track) in steps.iter().zip(tracks) {
+                    self.baseline(at, *baseline, step, track)?;
                 }
             }
             Method::Column(dated_by) => {
-                let forecasts = dated_by.forecasts(self.features[at][0], steps[0].horizon);
-                let backward = self.visible_backward(0, &steps[0]);
-                tracks.push(self.unfitted(at, forecasts, backward, &steps[0]));
-                self.finish(at, &mut tracks[0], &steps[0]);
+                let (step, track) = (steps.get(0), &mut tracks[0]);
+                let forecasts = dated_by.forecasts(self.features[at][0], step.horizon());
+                track.forecasts = step.slots().map(|row| forecasts[row]);
+                track.in_sample = self.extras.in_sample.then(|| self.unfitted(at, forecasts, step));
+                self.finish(at, track, step);
             }
-            _ if model.recursion.is_some() => return self.fitted(at, 0..steps.len(), steps, share),
+            _ if model.recursion.is_some() => return self.fitted(at, (steps, 0), tracks, share),
             _ => {
-                for step in 0..steps.len() {
-                    tracks.extend(self.fitted(
-                        at,
-                        step..step + 1,
-                        steps,
-                        share.part(1, steps.len()),
-                    )?);
-                }
-                return Ok(tracks);
+                let each = share.part(1, steps.len());
+                let mut tracks = tracks.chunks_mut(1).enumerate();
+                return tracks.try_for_each(|(step, it)| self.fitted(at, (steps, step), it, each));
             }
         }
-        share.done().map(|()| tracks)
+        share.done()
     }
 
-    /// The values of a step's backward formula that are not held out.
-    fn visible_backward(&self, at: usize, step: &StepResult) -> &[f64] {
-        let backward = &self.values[self.plan.target.steps[at].backward];
-        &backward[..self.origins(step).visible(backward.len())]
+    fn backward(&self, step: StepView<'_>) -> &[f64] {
+        &self.values[self.plan.target.steps[step.index()].backward]
     }
 
-    /// A model that fits nothing has its own forecasts as its in-sample values.
-    fn unfitted(
-        &self,
-        at: usize,
-        forecasts: Vec<f64>,
-        backward: &[f64],
-        step: &StepResult,
-    ) -> Track {
-        let model = &self.plan.models[at];
-        let in_sample =
-            || Box::new(InSample::new(model, forecasts.clone(), (backward, step.horizon), None));
-        Track { in_sample: self.extras.in_sample.then(in_sample), ..Track::of(forecasts) }
+    /// A model that fits nothing has its own forecasts, at every row, as its in-sample values.
+    fn unfitted(&self, at: usize, forecasts: Vec<f64>, step: StepView<'_>) -> Box<InSample> {
+        let visible = &self.backward(step)[..self.origins(step).visible(forecasts.len())];
+        Box::new(InSample::new(&self.plan.models[at], forecasts, (visible, step.horizon()), None))
     }
 
-    fn rule(&self, model: &Model, step: &StepResult) -> Rule {
+    fn rule(&self, model: &Model, step: StepView<'_>) -> Rule {
         Rule {
-            horizon: if model.trains_one_step { 1 } else { step.horizon },
+            horizon: if model.trains_one_step { 1 } else { step.horizon() },
             purge: model.purge,
             span: model.span,
             min_train: model.min_train,
@@ -139,11 +113,11 @@ impl Backtest<'_> {
         &self,
         at: usize,
         baseline: Baseline,
-        index: usize,
-        steps: &[StepResult],
-    ) -> Result<Track> {
-        let (plan, frame, step) = (self.plan, self.frame, &steps[index]);
-        let (model, backward) = (&plan.models[at], &self.values[plan.target.steps[index].backward]);
+        step: StepView<'_>,
+        track: &mut Track,
+    ) -> Result<()> {
+        let (plan, frame, horizon, slots) = (self.plan, self.frame, step.horizon(), step.slots());
+        let (model, backward) = (&plan.models[at], self.backward(step));
         let (rule, frequency) = (self.rule(model, step), frame.clock.frequency());
         let pair_rows = (0..backward.len().saturating_sub(rule.horizon))
             .filter(|row| !backward[row + rule.horizon].is_nan());
@@ -151,43 +125,41 @@ impl Backtest<'_> {
         if !rule.can_be_tested(trained_from, pair_rows.clone().next_back()) {
             return Err(diagnose::too_few_pairs(model, &[], frame, &rule, pair_rows));
         }
-        let forecasts = baseline.forecasts(backward, step.horizon, frequency);
-        let mut track = self.unfitted(at, forecasts, self.visible_backward(index, step), step);
-        track.forecasts[..trained_from].fill(f64::NAN);
-        self.finish(at, &mut track, step);
-        for origin in trained_from.max(rule.origins.first())..backward.len() {
-            if track.lacks_bounds(origin) {
-                let spread = baseline.spread(
-                    &backward[..=origin],
-                    (step.horizon, plan.target.kind),
-                    frequency,
-                );
-                track.bound_by_theory(origin, spread, &plan.scoring.coverage);
-            }
+        let forecaster = baseline.on(backward, frequency);
+        let at_every_row = || forecaster.forecasts(horizon, Slots::all(backward.len())).into_vec();
+        track.in_sample = self.extras.in_sample.then(|| self.unfitted(at, at_every_row(), step));
+        track.forecasts = forecaster.forecasts(horizon, slots);
+        track.forecasts[..slots.before(trained_from)].fill(f64::NAN);
+        self.finish(at, track, step);
+        for origin in slots.rows().take(track.bounds.len()) {
+            track.bound(origin, || {
+                let spread =
+                    baseline.spread(&backward[..=origin], (horizon, plan.target.kind), frequency);
+                plan.scoring.coverage.half_width(spread)
+            });
         }
-        Ok(track)
+        Ok(())
     }
 
-    /// The tracks of the steps that one schedule of fits serves.
+    /// Fills in the tracks of the steps, from `first` on, that one schedule of fits serves.
     fn fitted(
         &self,
         at: usize,
-        served: Range<usize>,
-        steps: &[StepResult],
+        (steps, first): (&Steps, usize),
+        tracks: &mut [Track],
         share: Share<'_>,
-    ) -> Result<Vec<Track>> {
+    ) -> Result<()> {
         let (plan, frame) = (self.plan, self.frame);
         let (model, features) = (&plan.models[at], &self.features[at][..]);
-        let backward = &self.values[plan.target.steps[served.start].backward];
-        let (first, last) = (&steps[served.start], &steps[served.end - 1]);
+        let (first, last) = (steps.get(first), steps.get(first + tracks.len() - 1));
         // The longest horizon's origins start earliest.
-        let rule = self.rule(model, last);
+        let (rule, backward) = (self.rule(model, last), self.backward(first));
         let schedule = &Schedule::new(rule, features, backward, &frame.empty_rows);
         if !schedule.can_be_tested() {
             let pair_rows = schedule.pair_rows().iter().copied();
             return Err(diagnose::too_few_pairs(model, features, frame, &rule, pair_rows));
         }
-        let recurser = Recurser::new(model, backward, first.horizon..=last.horizon);
+        let recurser = Recurser::new(model, backward, first.horizon()..=last.horizon());
         let (clock, stream, keep_fits) = (&frame.clock, self.stream, self.extras.fits);
         let driver = Driver {
             model,
@@ -200,27 +172,23 @@ impl Backtest<'_> {
             share,
         };
         let finish = |tracks: &mut [Track]| {
-            tracks
-                .iter_mut()
-                .zip(&steps[served.clone()])
-                .for_each(|(track, step)| self.finish(at, track, step));
+            for (step, track) in (first.index()..).zip(tracks) {
+                self.finish(at, track, steps.get(step));
+            }
         };
+        tracks.iter_mut().for_each(Track::blank);
         if self.extras.rehearsal {
-            let zeros = |_| scatter(schedule.origins(), std::iter::repeat(0.0), backward.len());
-            let mut tracks: Vec<Track> = served.clone().map(zeros).map(Track::of).collect();
-            finish(&mut tracks);
-            return share.done().map(|()| tracks);
+            tracks.iter_mut().for_each(|track| track.write(schedule.origins(), |_| 0.0));
+            finish(tracks);
+            return share.done();
         }
         let chosen = match &model.method {
             Method::Choice(candidates) => self.choose(&driver, rule, candidates, backward)?,
             _ => Vec::new(),
         };
-        let walk = || match &model.method {
-            Method::Learner(learner) => driver.learner(&**learner).map(|mut tracks| {
-                finish(&mut tracks);
-                tracks
-            }),
-            Method::Linear(linear) => self.linear(&[(driver, &**linear)], finish),
+        let mut walk = || match &model.method {
+            Method::Learner(learner) => driver.learner(&**learner, tracks).map(|()| finish(tracks)),
+            Method::Linear(linear) => self.linear(&[(driver, &**linear)], tracks, finish),
             Method::Choice(candidates) => {
                 let only = |candidate| schedule.only(|origin| chosen[origin] == candidate);
                 let schedules: Vec<Schedule<'_>> = (0..candidates.len()).map(only).collect();
@@ -228,54 +196,49 @@ impl Backtest<'_> {
                     let share = share.part(own.fits(), 2 * schedule.fits());
                     (Driver { schedule: own, share, ..driver }, &**candidate)
                 });
-                self.linear(&parts.collect::<Vec<_>>(), finish)
+                self.linear(&parts.collect::<Vec<_>>(), tracks, finish)
             }
             _ => unreachable!("the model is a fitted one"),
         };
+        if !self.extras.in_sample {
+            return walk();
+        }
         let hindsight = || match &model.method {
-            _ if !self.extras.in_sample => Ok(None),
-            Method::Learner(learner) => driver.learner_in_sample(&**learner, backward).map(Some),
-            Method::Linear(linear) => Ok(Some(driver.linear_in_sample(&**linear, backward))),
+            Method::Learner(learner) => driver.learner_in_sample(&**learner, backward),
+            Method::Linear(linear) => Ok(driver.linear_in_sample(&**linear, backward)),
             Method::Choice(candidates) => {
                 let latest = chosen[rule.origins.visible(chosen.len()) - 1];
-                Ok(Some(driver.linear_in_sample(&*candidates[latest], backward)))
+                Ok(driver.linear_in_sample(&*candidates[latest], backward))
             }
             _ => unreachable!("the model is a fitted one"),
         };
-        let (tracks, in_sample) = match self.is_long() && self.extras.in_sample {
-            true => rayon::join(walk, hindsight),
-            false => (walk(), hindsight()),
-        };
-        let mut tracks = tracks?;
-        tracks[0].in_sample = in_sample?.map(Box::new);
-        Ok(tracks)
+        let (walked, in_sample) =
+            if self.is_long() { rayon::join(walk, hindsight) } else { (walk(), hindsight()) };
+        tracks[0].in_sample = Some(Box::new(walked.and(in_sample)?));
+        Ok(())
     }
 
-    /// Joins the tracks of linear models that share out one schedule's fits.
+    /// Fills in `tracks` from linear models that share out one schedule's fits.
     fn linear(
         &self,
         parts: &[(Driver<'_>, &dyn Linear)],
+        tracks: &mut [Track],
         finish: impl Fn(&mut [Track]),
-    ) -> Result<Vec<Track>> {
+    ) -> Result<()> {
         let end = self.frame.clock.len() - usize::from(!self.extras.live);
+        let coverage = &self.plan.scoring.coverage;
         if let [(driver, linear)] = parts
             && self.extras.intervals
             && driver.is_brief()
         {
-            return driver.linear_with_bounds(*linear, finish, end, &self.plan.scoring.coverage);
+            return driver.linear_with_bounds(*linear, finish, end, tracks, coverage);
         }
-        let mut tracks = parts[0].0.linear(parts[0].1)?;
-        for (driver, linear) in &parts[1..] {
-            tracks
-                .iter_mut()
-                .zip(driver.linear(*linear)?)
-                .for_each(|(track, more)| track.absorb(more));
-        }
-        finish(&mut tracks);
+        parts.iter().try_for_each(|(driver, linear)| driver.linear(*linear, tracks))?;
+        finish(tracks);
         for (driver, linear) in parts.iter().filter(|_| self.extras.intervals) {
-            driver.bound_by_theory(*linear, end, &mut tracks, &self.plan.scoring.coverage)?;
+            driver.bound_by_theory(*linear, end, tracks, coverage)?;
         }
-        Ok(tracks)
+        Ok(())
     }
 
     /// At each row, the candidate that has erred least since the first possible origin.
@@ -291,14 +254,15 @@ impl Backtest<'_> {
         let share = driver.share.part(1, 2 * candidates.len());
         let trial = Driver { schedule, recurser: None, keep_fits: false, share, ..*driver };
         let forecast = |candidate: &Arc<dyn Linear>| {
-            let mut forecasts = trial.linear(&**candidate)?.swap_remove(0).forecasts;
-            driver.model.apply_floor(&mut forecasts);
-            Ok(forecasts)
+            let mut track = Track::new(Slots::all(backward.len()));
+            track.blank();
+            trial.linear(&**candidate, std::slice::from_mut(&mut track))?;
+            driver.model.apply_floor(&mut track.forecasts);
+            Ok(track.forecasts)
         };
-        let forecasts: Vec<Vec<f64>> = candidates.iter().map(forecast).collect::<Result<_>>()?;
-        let rivals: Vec<&[f64]> = forecasts.iter().map(Vec::as_slice).collect();
-        let actual = ahead(backward, rule.horizon);
-        let mut past = PastErrors::new(&rivals, &actual, rule.horizon);
+        let forecasts: Vec<_> = candidates.iter().map(forecast).collect::<Result<_>>()?;
+        let rivals: Vec<&[f64]> = forecasts.iter().map(|it| &it[..]).collect();
+        let mut past = PastErrors::new(&rivals, &backward[rule.horizon..], rule.horizon);
         Ok((0..backward.len()).map(|origin| past.best_at(origin)).collect())
     }
 
@@ -307,45 +271,42 @@ impl Backtest<'_> {
         &self,
         at: usize,
         average: &Average,
-        source: &StepResult,
-        step: &StepResult,
+        source: StepView<'_>,
+        step: StepView<'_>,
     ) -> Track {
-        let combine = |series: Vec<&[f64]>| average.forecasts(&series, &step.actual, step.horizon);
-        let members = || average.members.iter().map(|&member| &step.tracks[member]);
-        let forecasts = average.members.iter().map(|&it| &source.tracks[it].forecasts[..]);
-        let mut track = Track::of(combine(forecasts.collect()));
-        let fits =
-            members().map(|it| it.in_sample.as_ref().filter(|fit| fit.horizon == step.horizon));
-        if let Some(fitted) = fits.map(|fit| Some(&fit?.fitted[..])).collect() {
-            let index = step.horizon - self.plan.target.steps[0].horizon;
-            let backward = (self.visible_backward(index, step), step.horizon);
-            let fit = InSample::new(&self.plan.models[at], combine(fitted), backward, None);
-            track.in_sample = Some(Box::new(fit));
-        }
+        let horizon = step.horizon();
+        let combine = |series: Vec<&[f64]>| average.forecasts(&series, step.actual(), horizon);
+        let members = || average.members.iter().map(|&member| step.track(member));
+        let forecasts = average.members.iter().map(|&it| &source.track(it).forecasts[..]);
+        let (combined, mut track) = (combine(forecasts.collect()), Track::new(step.slots()));
+        track.forecasts = step.slots().map(|row| combined[source.slots().of(row)]);
+        let fits = members().map(|it| it.in_sample.as_ref().filter(|fit| fit.horizon == horizon));
+        let fitted: Option<_> = fits.map(|fit| Some(&fit?.fitted[..])).collect();
+        track.in_sample = fitted.map(|fitted| self.unfitted(at, combine(fitted), step));
         self.finish(at, &mut track, step);
-        for origin in 0..track.bounds.len() {
-            if track.lacks_bounds(origin) {
+        for origin in step.slots().rows().take(track.bounds.len()) {
+            track.bound(origin, || {
                 let widths = members().map(|it| it.bounds_at(origin)).map(|[low, high]| high - low);
-                let half = widths.sum::<f64>() / (2 * average.members.len()) as f64;
-                track.bounds[origin] = [-half, half].map(|side| track.forecasts[origin] + side);
-            }
+                widths.sum::<f64>() / (2 * average.members.len()) as f64
+            });
         }
         track
     }
 
-    /// Keeps the forecasts that the study asks for, and gives them intervals where errors allow.
-    fn finish(&self, at: usize, track: &mut Track, step: &StepResult) {
-        let (origins, rows) = (self.origins(step), track.forecasts.len());
-        self.plan.models[at].apply_floor(&mut track.forecasts);
-        origins.mask(&mut track.forecasts);
-        self.frame.empty_rows.iter().for_each(|&row| track.forecasts[row] = f64::NAN);
+    /// Blanks the forecasts that may not stand, and gives the rest intervals where errors allow.
+    fn finish(&self, at: usize, track: &mut Track, step: StepView<'_>) {
+        let (slots, forecasts) = (track.slots, &mut track.forecasts[..]);
+        self.plan.models[at].apply_floor(forecasts);
+        let empty = self.frame.empty_rows.iter().filter_map(|&row| slots.find(row));
+        empty.for_each(|slot| forecasts[slot] = f64::NAN);
         if self.plan.looks_ahead(at) {
-            track.forecasts[rows.saturating_sub(step.horizon)..].fill(f64::NAN);
+            let unfinished = self.frame.clock.len().saturating_sub(step.horizon());
+            forecasts[slots.before(unfinished)..].fill(f64::NAN);
         }
         if self.extras.intervals {
-            track.bounds = vec![[f64::NAN; 2]; rows];
-            if let Origins::From(_) = origins {
-                track.bound_by_errors(&step.actual, step.horizon, &self.plan.scoring.coverage);
+            track.bounds = slots.map(|_| [f64::NAN; 2]);
+            if let Origins::From(_) = self.origins(step) {
+                track.bound_by_errors(step.actual(), step.horizon(), &self.plan.scoring.coverage);
             }
         }
     }

@@ -33,7 +33,8 @@ pub(crate) struct Average {
 }
 
 impl Average {
-    /// The forecast at each origin at which every member has one.
+    /// The forecast at each origin at which every member has one. Weighing by past errors needs
+    /// the members' forecasts at every row.
     pub(crate) fn forecasts(&self, members: &[&[f64]], actual: &[f64], horizon: usize) -> Vec<f64> {
         let mut past = PastErrors::new(members, actual, horizon);
         let mut current = Vec::with_capacity(members.len());
@@ -47,7 +48,7 @@ impl Average {
                 By::PastError => weighted(&current, past.at(origin)),
             }
         };
-        (0..actual.len()).map(combine).collect()
+        (0..members[0].len()).map(combine).collect()
     }
 }
 

@@ -1,10 +1,13 @@
 //! Forecasts that need no features and no fit.
 
+use std::borrow::Cow;
+
 use outsample_kernels::Span;
 use outsample_kernels::rolling::{self, Moment};
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Method, Spread};
+use crate::slots::{ByOrigin, Slots};
 use crate::study::{Key, Shape};
 use crate::{Frequency, TargetKind};
 
@@ -67,33 +70,16 @@ impl Baseline {
         }
     }
 
-    /// The forecast at every row, from the values of the target's backward formula up to that row.
-    pub(crate) fn forecasts(
-        self,
-        backward: &[f64],
-        horizon: usize,
-        frequency: Frequency,
-    ) -> Vec<f64> {
-        match self {
+    /// Prepares to forecast from the values of the target's backward formula.
+    #[inline]
+    pub(crate) fn on(self, backward: &[f64], frequency: Frequency) -> Forecaster<'_> {
+        let values = match self {
             Baseline::Mean => {
-                rolling::moments(backward, Span::Expanding, &[Moment::Mean]).remove(0)
+                rolling::moments(backward, Span::Expanding, &[Moment::Mean]).remove(0).into()
             }
-            Baseline::Naive => backward.to_vec(),
-            Baseline::Zero => vec![0.0; backward.len()],
-            Baseline::Seasonal(_) => {
-                let back = horizon.next_multiple_of(self.period(frequency)) - horizon;
-                let known = std::iter::repeat_n(f64::NAN, back).chain(backward.iter().copied());
-                known.take(backward.len()).collect()
-            }
-            Baseline::Drift => {
-                let first = backward.iter().position(|x| !x.is_nan()).unwrap_or(0);
-                let drifted = |(row, &x): (usize, &f64)| match row > first {
-                    true => x + horizon as f64 * (x - backward[first]) / (row - first) as f64,
-                    false => f64::NAN,
-                };
-                backward.iter().enumerate().map(drifted).collect()
-            }
-        }
+            _ => backward.into(),
+        };
+        Forecaster { baseline: self, values, period: self.period(frequency) }
     }
 
     /// The textbook spread of the error of a forecast made at the last of the rows `known`
@@ -122,5 +108,36 @@ impl Baseline {
         let times = if differs { changes } else { 1.0 };
         let estimation = if centred { times * times / n as f64 } else { 0.0 };
         Spread { variance: variance * (times + estimation), degrees_of_freedom }
+    }
+}
+
+/// A baseline on one series.
+pub(crate) struct Forecaster<'a> {
+    baseline: Baseline,
+    /// The series, or its mean up to each row.
+    values: Cow<'a, [f64]>,
+    period: usize,
+}
+
+impl Forecaster<'_> {
+    /// The forecast at each origin, from the values up to its row.
+    #[inline]
+    pub(crate) fn forecasts(&self, horizon: usize, slots: Slots) -> ByOrigin<f64> {
+        let values = &*self.values;
+        match self.baseline {
+            Baseline::Mean | Baseline::Naive => slots.map(|row| values[row]),
+            Baseline::Zero => slots.map(|_| 0.0),
+            Baseline::Seasonal(_) => {
+                let back = horizon.next_multiple_of(self.period) - horizon;
+                slots.map(|row| row.checked_sub(back).map_or(f64::NAN, |row| values[row]))
+            }
+            Baseline::Drift => {
+                let first = values.iter().position(|x| !x.is_nan()).unwrap_or(0);
+                slots.map(|row| match (row > first, values[row]) {
+                    (true, x) => x + horizon as f64 * (x - values[first]) / (row - first) as f64,
+                    (false, _) => f64::NAN,
+                })
+            }
+        }
     }
 }

@@ -6,7 +6,7 @@ mod view;
 
 pub use piece::Piece;
 pub use sweep::SweepTable;
-pub use view::{FitView, StepView, Wealth};
+pub use view::{FitView, Wealth};
 
 use crate::{Plan, RowDate};
 

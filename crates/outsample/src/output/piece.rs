@@ -6,11 +6,11 @@ use outsample_kernels::least_squares::Fits;
 
 use super::Cell::{self, Count, Date, Number, Text};
 use super::Output;
-use crate::backtest::{FitRows, StepResult};
+use crate::backtest::FitRows;
 use crate::score::Sums;
 use crate::strategy::{PASSIVE, wealth};
 use crate::summary::Term;
-use crate::{EntityResult, Plan};
+use crate::{EntityResult, Plan, StepView};
 
 /// About how many rows make a piece.
 const ROWS: usize = 4096;
@@ -76,9 +76,14 @@ impl<'a> Piece<'a> {
         let write = &mut write;
         for result in self.entities {
             // A panel's portfolio has trades, but no forecasts of its own.
-            let models = self.models.clone().filter(|_| !result.steps.is_empty());
+            let models = self.models.clone().filter(|_| result.steps.len() > 0);
             let subjects = models.map(|model| Subject { plan: self.plan, result, model });
-            let origins = self.origins.start..self.origins.end.min(result.clock.len());
+            let first = match self.output {
+                Output::Forecasts => result.steps.iter().map(|step| step.slots().first()).min(),
+                _ => None,
+            };
+            let origins = self.origins.start.max(first.unwrap_or(0))
+                ..self.origins.end.min(result.clock.len());
             let places = subjects.clone().flat_map(|subject| {
                 origins
                     .clone()
@@ -138,41 +143,42 @@ impl<'a> Subject<'a> {
         Date(self.result.clock.date(row))
     }
 
-    fn forecast(self, row: usize, step: &StepResult, write: &mut impl FnMut(&[Cell<'a>])) {
-        let track = &step.tracks[self.model];
-        if track.forecasts[row].is_nan() {
+    fn forecast(self, row: usize, step: StepView<'a>, write: &mut impl FnMut(&[Cell<'a>])) {
+        let track = &step.track(self.model);
+        let forecast = track.forecast_at(row);
+        if forecast.is_nan() {
             return;
         }
         let ([entity, group, model], [lower, upper]) =
             (self.names(), track.bounds_at(row).map(Number));
         let [forecast, actual, benchmark] =
-            [&track.forecasts, &step.actual, &step.benchmark].map(|it| Number(it[row]));
+            [forecast, step.actual()[row], step.benchmark(row)].map(Number);
         let (origin, date, horizon) =
-            (self.date(row), self.date(row + step.horizon), Count(step.horizon));
+            (self.date(row), self.date(row + step.horizon()), Count(step.horizon()));
         write(&[
             entity, group, model, origin, date, horizon, forecast, lower, upper, actual, benchmark,
         ]);
     }
 
-    fn fitted(self, row: usize, step: &StepResult, write: &mut impl FnMut(&[Cell<'a>])) {
+    fn fitted(self, row: usize, step: StepView<'a>, write: &mut impl FnMut(&[Cell<'a>])) {
         let fit =
-            step.tracks[self.model].in_sample.as_ref().filter(|fit| fit.horizon == step.horizon);
+            step.track(self.model).in_sample.as_ref().filter(|fit| fit.horizon == step.horizon());
         let Some(fitted) = fit.map(|fit| fit.fitted[row]).filter(|fitted| !fitted.is_nan()) else {
             return;
         };
-        let ([entity, group, model], actual) = (self.names(), Number(step.actual[row]));
-        let (origin, date) = (self.date(row), self.date(row + step.horizon));
-        write(&[entity, group, model, origin, date, Count(step.horizon), Number(fitted), actual]);
+        let ([entity, group, model], actual) = (self.names(), Number(step.actual()[row]));
+        let (origin, date) = (self.date(row), self.date(row + step.horizon()));
+        write(&[entity, group, model, origin, date, Count(step.horizon()), Number(fitted), actual]);
     }
 
-    fn fit_at(self, row: usize, step: &StepResult) -> Option<FitAt<'_>> {
-        step.tracks[self.model].fits.iter().find_map(|table| {
+    fn fit_at(self, row: usize, step: StepView<'a>) -> Option<FitAt<'a>> {
+        step.track(self.model).fits.iter().find_map(|table| {
             let at = table.fits.binary_search_by_key(&row, |fit| fit.origin).ok()?;
             Some((table.horizon, &table.fits[at], table.solution(at)))
         })
     }
 
-    fn coefficients(self, row: usize, step: &StepResult, write: &mut impl FnMut(&[Cell<'a>])) {
+    fn coefficients(self, row: usize, step: StepView<'a>, write: &mut impl FnMut(&[Cell<'a>])) {
         let Some((horizon, _, Some((solved, at)))) = self.fit_at(row, step) else { return };
         let ([entity, _, model], origin) = (self.names(), self.date(row));
         for (term, label) in self.plan.models[self.model].terms().enumerate() {
@@ -182,7 +188,7 @@ impl<'a> Subject<'a> {
         }
     }
 
-    fn fit(self, row: usize, step: &StepResult, write: &mut impl FnMut(&[Cell<'a>])) {
+    fn fit(self, row: usize, step: StepView<'a>, write: &mut impl FnMut(&[Cell<'a>])) {
         let Some((horizon, rows, solution)) = self.fit_at(row, step) else { return };
         let [r2, adjusted, aic, bic] = [Fits::r2, Fits::adjusted_r2, Fits::aic, Fits::bic]
             .map(|values| Number(solution.map_or(f64::NAN, |(all, at)| values(all)[at])));
@@ -211,14 +217,14 @@ impl<'a> Subject<'a> {
             entity, group, model, Text(self.plan.benchmark_name(result.benchmark)), Count(it.n),
             Number(it.r2_oos), Number(it.corr2), Number(it.rmse), Number(it.mae), Count(it.hits),
             Number(it.scaled_rmse), Number(it.smape), Number(it.mase), Number(it.coverage),
-            Count(result.steps[0].tracks[self.model].exploded.len()), Text(&result.notes),
+            Count(result.steps.tracks(self.model)[0].exploded.len()), Text(&result.notes),
         ]);
     }
 
     fn regressions(self, write: &mut impl FnMut(&[Cell<'a>])) {
         let [entity, group, model] = self.names();
         for fit in
-            self.result.steps.iter().filter_map(|step| step.tracks[self.model].in_sample.as_ref())
+            self.result.steps.iter().filter_map(|step| step.track(self.model).in_sample.as_ref())
         {
             let Some(regression) = &fit.regression else { continue };
             let (horizon, pairs, r2) = (Count(fit.horizon), Count(fit.pairs), Number(fit.r2));

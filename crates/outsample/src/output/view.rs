@@ -2,19 +2,10 @@
 
 use outsample_kernels::least_squares::Fits;
 
-use crate::backtest::StepResult;
 use crate::score::Sums;
 use crate::strategy::wealth;
-use crate::summary::{Live, Scores, live};
-use crate::{EntityResult, Plan, RowDate};
-
-/// One step of an entity. Series are indexed by origin row, with NaN for none, and models are
-/// numbered in the study's order.
-#[derive(Clone, Copy)]
-pub struct StepView<'a> {
-    entity: &'a EntityResult,
-    step: &'a StepResult,
-}
+use crate::summary::{Live, Scores};
+use crate::{EntityResult, Plan, RowDate, StepView};
 
 /// One fit of a model.
 #[derive(Clone, Copy)]
@@ -60,7 +51,23 @@ impl EntityResult {
 
     /// Its steps, shortest first. A panel's portfolio has none.
     pub fn steps(&self) -> impl ExactSizeIterator<Item = StepView<'_>> + Clone {
-        self.steps.iter().map(|step| StepView { entity: self, step })
+        self.steps.iter()
+    }
+
+    /// A model's latest forecast for one of its steps whose outcome is still to come.
+    pub fn live(&self, step: StepView<'_>, model: usize) -> Option<Live> {
+        let (track, horizon) = (step.track(model), step.horizon());
+        let origin = track.origins().next_back().filter(|row| row + horizon >= self.clock.len())?;
+        let [lower, upper] = track.bounds_at(origin);
+        Some(Live {
+            origin: self.clock.date(origin),
+            date: self.clock.date(origin + horizon),
+            step: horizon,
+            forecast: track.forecast_at(origin),
+            lower,
+            upper,
+            benchmark: step.benchmark(origin),
+        })
     }
 
     /// A model's scores over every step.
@@ -82,56 +89,32 @@ impl EntityResult {
 }
 
 impl<'a> StepView<'a> {
-    /// How many rows after its origin an outcome lies.
-    pub fn horizon(self) -> usize {
-        self.step.horizon
-    }
-
-    /// The origins that count in the scores, in order.
-    pub fn scored(self) -> &'a [usize] {
-        &self.step.scored
-    }
-
-    /// The outcomes.
-    pub fn actual(self) -> &'a [f64] {
-        &self.step.actual
-    }
-
-    /// The benchmark's forecasts.
-    pub fn benchmark(self) -> &'a [f64] {
-        &self.step.benchmark
-    }
-
-    /// A model's forecasts.
-    pub fn forecasts(self, model: usize) -> &'a [f64] {
-        &self.step.tracks[model].forecasts
+    /// A model's forecast.
+    pub fn forecast(self, model: usize, origin: usize) -> f64 {
+        self.track(model).forecast_at(origin)
     }
 
     /// The ends of a forecast's interval.
     pub fn bounds(self, model: usize, origin: usize) -> [f64; 2] {
-        self.step.tracks[model].bounds_at(origin)
+        self.track(model).bounds_at(origin)
     }
 
     /// Whether a forecast called the direction.
     pub fn is_hit(self, plan: &Plan, model: usize, origin: usize) -> bool {
-        self.step.scored_at(model, origin).is_hit(plan.target.kind)
-    }
-
-    /// A model's latest forecast whose outcome is still to come.
-    pub fn live(self, model: usize) -> Option<Live> {
-        live(self.entity, self.step, model)
+        self.slots().find(origin).is_some()
+            && self.record(model).at(origin).is_hit(plan.target.kind)
     }
 
     /// The values of a model's one fit on all pairs, where that was made.
     pub fn fitted(self, model: usize) -> Option<&'a [f64]> {
-        let fit = self.step.tracks[model].in_sample.as_ref()?;
-        (fit.horizon == self.step.horizon).then_some(&fit.fitted)
+        let fit = self.track(model).in_sample.as_ref()?;
+        (fit.horizon == self.horizon()).then_some(&fit.fitted)
     }
 
     /// A model's fits in order, if the sink [wants](crate::Sink::wants) fits or coefficients.
     pub fn fits(self, model: usize) -> Vec<FitView<'a>> {
         let mut fits = Vec::new();
-        for table in &self.step.tracks[model].fits {
+        for table in &self.track(model).fits {
             fits.extend(table.fits.iter().enumerate().map(|(at, fit)| FitView {
                 origin: fit.origin,
                 trained_on: [fit.first, fit.last],

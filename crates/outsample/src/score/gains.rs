@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::significance::{diebold_mariano, mean_above_zero};
 use super::{ByPeriod, Sums, Test};
 use crate::plan::Benchmark;
-use crate::{EntityResult, Plan};
+use crate::{EntityResult, Plan, StepView};
 
 /// For each model: Clark–West's gain, the gain in squared error, and the agreement of directions.
 const COLUMNS: usize = 3;
@@ -32,15 +32,15 @@ impl Gains {
     pub(crate) fn add(
         &mut self,
         plan: &Plan,
-        (entity, step): (&EntityResult, usize),
+        (entity, step): (&EntityResult, StepView<'_>),
         sums: &[Sums],
         scale: f64,
     ) {
-        let (step, kind) = (&entity.steps[step], plan.target.kind);
-        let outcomes = step.scored.iter().map(|origin| origin + step.horizon);
+        let (origins, kind) = (step.scored(), plan.target.kind);
+        let outcomes = origins.iter().map(|origin| origin + step.horizon());
         self.0.add(COLUMNS * sums.len(), &entity.clock, outcomes, |at, cells| {
             for (model, (cells, sums)) in cells.chunks_exact_mut(COLUMNS).zip(sums).enumerate() {
-                let scored = step.scored_at(model, step.scored[at]);
+                let scored = step.record(model).at(origins[at]);
                 let (miss, shift) =
                     (scored.actual - scored.benchmark, scored.forecast - scored.benchmark);
                 // (a−b)² − (a−f)² + (b−f)², multiplied out so that nothing cancels.

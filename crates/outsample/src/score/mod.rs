@@ -21,8 +21,8 @@ pub(crate) use sums::Sums;
 pub use sums::{Scores, ToleranceHits, Ups};
 pub(crate) use totals::Totals;
 
-use crate::backtest::StepResult;
-use crate::{EntityResult, Plan, TargetKind};
+use crate::slots::Slots;
+use crate::{EntityResult, Plan, StepView, TargetKind};
 
 /// The p-value at or below which a gain counts as more than luck.
 pub(crate) const LEVEL: f64 = 0.05;
@@ -57,13 +57,33 @@ impl Scored {
     }
 }
 
-impl StepResult {
-    pub(crate) fn scored_at(&self, model: usize, origin: usize) -> Scored {
+/// One model's forecasts for one step, beside the outcomes and the benchmark.
+#[derive(Clone, Copy)]
+pub(crate) struct Record<'a> {
+    slots: Slots,
+    forecasts: &'a [f64],
+    benchmark: &'a [f64],
+    actual: &'a [f64],
+}
+
+impl Record<'_> {
+    /// At one of the step's origins.
+    #[inline]
+    pub(crate) fn at(self, origin: usize) -> Scored {
+        let slot = self.slots.of(origin);
         Scored {
-            forecast: self.tracks[model].forecasts[origin],
+            forecast: self.forecasts[slot],
             actual: self.actual[origin],
-            benchmark: self.benchmark[origin],
+            benchmark: self.benchmark[slot],
         }
+    }
+}
+
+impl<'a> StepView<'a> {
+    #[inline]
+    pub(crate) fn record(self, model: usize) -> Record<'a> {
+        let (slots, forecasts) = (self.slots(), &self.track(model).forecasts[..]);
+        Record { slots, forecasts, benchmark: self.benchmarks(), actual: self.actual() }
     }
 }
 
@@ -75,7 +95,11 @@ impl EntityResult {
             return 1.0;
         }
         let errors = self.steps.iter().flat_map(|step| {
-            step.scored.iter().map(|&origin| step.actual[origin] - step.benchmark[origin])
+            let record = step.record(0);
+            step.scored()
+                .iter()
+                .map(move |&origin| record.at(origin))
+                .map(|it| it.actual - it.benchmark)
         });
         let (sum, count) = errors.fold((0.0, 0.0), |(sum, count), e| (sum + e * e, count + 1.0));
         1.0 / (sum / count)

@@ -5,8 +5,7 @@ use std::borrow::Borrow;
 use serde::{Deserialize, Serialize};
 
 use super::Scored;
-use crate::backtest::StepResult;
-use crate::{EntityResult, Plan, TargetKind};
+use crate::{EntityResult, Plan, StepView, TargetKind};
 
 /// How well a model forecast. With f the forecast, a the outcome and b the benchmark:
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -95,16 +94,18 @@ pub(crate) struct Sums {
 
 impl Sums {
     /// The sums of one model over one step of an entity.
-    pub(crate) fn of(plan: &Plan, entity: &EntityResult, step: &StepResult, model: usize) -> Self {
+    pub(crate) fn of(plan: &Plan, entity: &EntityResult, step: StepView<'_>, model: usize) -> Self {
         let kind = plan.target.kind;
         let start =
             |&tolerance: &f64| ToleranceHits { tolerance, n: 0, hits: 0, ups: Ups::default() };
         let tolerances = plan.scoring.zero_tolerances.iter().map(start).collect();
         let mut sums = Sums { kind: Some(kind), tolerances, ..Sums::default() };
-        let Some(&first) = step.scored.first() else { return sums };
-        let first = step.scored_at(model, first);
-        for &origin in &step.scored {
-            let scored @ Scored { forecast, actual, benchmark } = step.scored_at(model, origin);
+        let Some(&first) = step.scored().first() else { return sums };
+        let (record, bounds) = (step.record(model), &step.track(model).bounds[..]);
+        let typical = entity.typical_changes.as_ref().map(|(slots, values)| (*slots, &values[..]));
+        let first = record.at(first);
+        for &origin in step.scored() {
+            let scored @ Scored { forecast, actual, benchmark } = record.at(origin);
             let error = actual - forecast;
             sums.n += 1;
             sums.error += error;
@@ -128,10 +129,10 @@ impl Sums {
                 bold.ups.forecasts += counts * usize::from(called);
                 bold.ups.outcomes += counts * usize::from(rose);
             }
-            let [lower, upper] = step.tracks[model].bounds_at(origin);
+            let [lower, upper] = *bounds.get(step.slots().of(origin)).unwrap_or(&[f64::NAN; 2]);
             sums.intervals += usize::from(!lower.is_nan());
             sums.covered += usize::from((lower <= actual) & (actual <= upper));
-            if let Some(&typical) = entity.typical_changes.get(origin) {
+            if let Some(typical) = typical.map(|(slots, values)| values[slots.of(origin)]) {
                 if error != 0.0 {
                     sums.relative_error += 200.0 * error.abs() / (actual.abs() + forecast.abs());
                 }
@@ -143,8 +144,8 @@ impl Sums {
         }
         let n = sums.n as f64;
         sums.means = [first.forecast + sums.means[0] / n, first.actual + sums.means[1] / n];
-        for &origin in &step.scored {
-            let scored = step.scored_at(model, origin);
+        for &origin in step.scored() {
+            let scored = record.at(origin);
             let (f, a) = (scored.forecast - sums.means[0], scored.actual - sums.means[1]);
             let [ff, aa, fa] = sums.products;
             sums.products = [ff + f * f, aa + a * a, fa + f * a];

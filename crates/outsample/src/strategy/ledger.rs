@@ -8,7 +8,7 @@ use outsample_kernels::rolling::{self, Moment};
 use serde::{Deserialize, Serialize};
 
 use super::PASSIVE;
-use crate::backtest::{StepResult, Track};
+use crate::backtest::{StepView, Track};
 use crate::formula::{Inputs, Values};
 use crate::plan::{Plan, Strategy};
 use crate::timeline::Frame;
@@ -62,7 +62,7 @@ pub(crate) fn trade(
     plan: &Plan,
     rules: &Strategy,
     (frame, values): (&Frame<'_>, &Values<'_>),
-    step: &StepResult,
+    step: StepView<'_>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Ledger>> {
     let rows_per_year = rules.rows_per_year.or(frame.clock.rows_per_year()).ok_or_else(|| {
@@ -75,7 +75,7 @@ pub(crate) fn trade(
     };
     let stream = random::mix_name(plan.seed, frame.entity);
     let market = Market { plan, rules, values, cash, rows_per_year, stream };
-    let (ledger, idle) = market.ledger(step, |track| Some(&track.forecasts));
+    let (ledger, idle) = market.ledger(step, |track| Some(track.by_row(frame.clock.len())));
     if ledger.rows.is_empty() {
         return Err(Error::shortage("the strategy never trades: no origin has a weight and a later return")
             .mend("check that `weight` and `annual_risk_free` have values on the tested dates, or lower `delay`"));
@@ -102,7 +102,8 @@ pub(crate) fn trade(
             ));
         }
     }
-    let (in_sample, _) = market.ledger(step, |track| Some(&track.in_sample.as_ref()?.fitted));
+    let (in_sample, _) =
+        market.ledger(step, |track| Some(track.in_sample.as_ref()?.fitted[..].into()));
     Ok(vec![ledger, in_sample])
 }
 
@@ -165,11 +166,11 @@ impl Market<'_> {
     /// origins between them at which one had none.
     fn ledger(
         &self,
-        step: &StepResult,
-        series: impl Fn(&Track) -> Option<&Vec<f64>>,
+        step: StepView<'_>,
+        series: impl Fn(&Track) -> Option<Cow<'_, [f64]>>,
     ) -> (Ledger, usize) {
-        let traded = step.tracks.iter().enumerate().filter(|(at, _)| !self.plan.looks_ahead(*at));
-        let weights = traded.map(|(at, track)| Some((at, self.weights(series(track)?))));
+        let traded = step.tracks().enumerate().filter(|(at, _)| !self.plan.looks_ahead(*at));
+        let weights = traded.map(|(at, track)| Some((at, self.weights(&series(track)?))));
         let Some(weights) = weights.collect::<Option<Vec<(usize, Vec<f64>)>>>() else {
             return (Ledger::default(), 0);
         };
@@ -177,7 +178,7 @@ impl Market<'_> {
         let is_ready = |&origin: &usize| {
             !self.cash[origin + wait - 1].is_nan()
                 && weights.iter().all(|(_, weights)| !weights[origin].is_nan())
-                && (!weights.is_empty() || !step.tracks[0].forecasts[origin].is_nan())
+                && (!weights.is_empty() || !step.forecast(0, origin).is_nan())
         };
         let ready = || (0..returns.len().saturating_sub(wait)).filter(is_ready);
         let (Some(first), Some(last)) = (ready().next(), ready().next_back()) else {
@@ -190,14 +191,14 @@ impl Market<'_> {
         let cash: Vec<f64> = spells.iter().map(cash).collect();
         let book = |(model, weights): &(usize, Vec<f64>)| {
             // Each weight holds 1/h of wealth for h rows, so a position builds up over the first h.
-            let before = (step.horizon - 1).min(last - first + 1);
+            let before = (step.horizon() - 1).min(last - first + 1);
             let known = weights[first..=last].iter().map(|&it| if it.is_nan() { 0.0 } else { it });
             let held: Vec<f64> = std::iter::repeat_n(0.0, before).chain(known).collect();
             let sums = rolling::moments(&held, Span::Rolling(before + 1), &[Moment::Sum]).remove(0);
             let mut book = Book { model: Some(*model), ..Book::default() };
             for (spell, cash) in spells.iter().zip(&cash) {
                 let at = spell.first - wait - first + before;
-                let position = sums[at] / step.horizon as f64;
+                let position = sums[at] / step.horizon() as f64;
                 let trade = (position - book.positions.last().unwrap_or(&0.0)).abs();
                 book.weights.push(held[at]);
                 book.positions.push(position);

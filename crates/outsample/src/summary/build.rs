@@ -3,13 +3,13 @@
 use super::answer::answer;
 use super::tally::Tally;
 use super::{
-    Across, Contributor, FORMAT, Group, InSample, Input, Live, Model, Panel, Residuals, Step,
-    Strategies, Summary, Target, TermUse, Trading, notes,
+    Across, Contributor, FORMAT, Group, InSample, Input, Model, Panel, Residuals, Step, Strategies,
+    Summary, Target, TermUse, Trading, notes,
 };
-use crate::backtest::{StepResult, TermTally};
+use crate::backtest::TermTally;
 use crate::score::{Gains, median};
 use crate::strategy::{Ledger, PASSIVE, correlation};
-use crate::{EntityResult, Plan, RowDate, Table};
+use crate::{EntityResult, Plan, RowDate, StepView, Table};
 
 /// Fewer forecasts than this are tested on one thread.
 const PARALLEL_FORECASTS: usize = 20_000;
@@ -113,13 +113,14 @@ impl Tally {
 
     fn model(&self, plan: &Plan, at: usize, gains: &Gains, only: Option<&EntityResult>) -> Model {
         let (model, tally) = (&plan.models[at], &self.models[at]);
-        let (pooled, result) = (tally.sums(), |step: usize| only.map(|entity| &entity.steps[step]));
+        let (pooled, result) =
+            (tally.sums(), |step: usize| only.map(|entity| entity.steps.get(step)));
         let in_sample =
-            |step| Some(InSample::new(model, result(step)?.tracks[at].in_sample.as_ref()?));
+            |step| Some(InSample::new(model, result(step)?.track(at).in_sample.as_ref()?));
         let residuals = |step| {
-            let step: &StepResult = result(step)?;
-            let apart = step.scored.iter().step_by(step.horizon);
-            Some(Residuals::of(apart.map(|&origin| step.scored_at(at, origin)), plan.target.kind))
+            let step: StepView<'_> = result(step)?;
+            let (apart, record) = (step.scored().iter().step_by(step.horizon()), step.record(at));
+            Some(Residuals::of(apart.map(|&origin| record.at(origin)), plan.target.kind))
         };
         let step = |(index, step): (usize, &crate::formula::Step)| Step {
             step: step.horizon,
@@ -192,27 +193,11 @@ impl Tally {
             exploded: tally.exploded,
             terms: model.terms().zip(&tally.terms).map(term).collect(),
             live: only.map_or(Vec::new(), |it| {
-                it.steps.iter().filter_map(|step| live(it, step, at)).collect()
+                it.steps.iter().filter_map(|step| it.live(step, at)).collect()
             }),
             in_sample: if only.is_some() { in_sample(0) } else { within_entities },
             strategy: None,
             audit: None,
         }
     }
-}
-
-pub(crate) fn live(entity: &EntityResult, step: &StepResult, model: usize) -> Option<Live> {
-    let track = &step.tracks[model];
-    let unfinished = entity.clock.len().saturating_sub(step.horizon)..entity.clock.len();
-    let origin = unfinished.rev().find(|&row| !track.forecasts[row].is_nan())?;
-    let [lower, upper] = track.bounds_at(origin);
-    Some(Live {
-        origin: entity.clock.date(origin),
-        date: entity.clock.date(origin + step.horizon),
-        step: step.horizon,
-        forecast: track.forecasts[origin],
-        lower,
-        upper,
-        benchmark: step.benchmark[origin],
-    })
 }

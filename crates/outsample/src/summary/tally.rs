@@ -92,7 +92,7 @@ impl Tally {
             let of_step = &sums[at * models..];
             self.models.iter_mut().zip(of_step).for_each(|(model, it)| model.steps[at].merge(it));
             if scale.is_finite() {
-                self.gains[at].add(plan, (entity, at), of_step, scale);
+                self.gains[at].add(plan, (entity, step), of_step, scale);
             }
         }
         let steps_of = |model: usize| sums[model..].iter().step_by(models);
@@ -185,7 +185,7 @@ impl ModelTally {
         model: usize,
         steps: impl Iterator<Item = &'a Sums>,
     ) {
-        for track in entity.steps.iter().map(|step| &step.tracks[model]) {
+        for track in entity.steps.tracks(model) {
             self.fits += track.fit_count;
             TermTally::merge_all(&mut self.terms, &track.tallies);
             self.exploded += track.exploded.len();
@@ -200,7 +200,7 @@ impl ModelTally {
         if error > self.largest.1 {
             self.largest = (entity.name.clone(), error);
         }
-        if let Some(fit) = &entity.steps[0].tracks[model].in_sample {
+        if let Some(fit) = &entity.steps.tracks(model)[0].in_sample {
             self.add_in_sample((fit.pairs, fit.squares));
         }
     }
@@ -232,7 +232,7 @@ impl ModelTally {
 impl Clock {
     fn of(entity: &EntityResult) -> Self {
         let outcome = |pick: fn(&[usize]) -> Option<&usize>| {
-            entity.steps.iter().filter_map(move |step| Some(pick(&step.scored)? + step.horizon))
+            entity.steps.iter().filter_map(move |step| Some(pick(step.scored())? + step.horizon()))
         };
         let clock = &entity.clock;
         Clock {

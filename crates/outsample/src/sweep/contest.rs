@@ -11,7 +11,7 @@ use super::batch::{Cell, Entry, Visit};
 use super::race::{Losses, Race, Record, plus};
 use super::survey::{Field, Survey};
 use crate::audit::{Mimic, keep_best, resample};
-use crate::backtest::{Extras, StepResult};
+use crate::backtest::{Extras, StepView};
 use crate::formula::{Shelf, Values};
 use crate::model::{BASELINES, Baseline, Method};
 use crate::plan::Benchmark;
@@ -91,10 +91,9 @@ struct ModelScoring {
 }
 
 /// The benchmark stands in where a fit that was expected gave no forecast.
-fn losses(step: &StepResult, model: usize, origin: usize) -> Losses {
-    let scored = step.scored_at(model, origin);
-    let [own, benchmark] =
-        [scored.forecast, scored.benchmark].map(|it| (scored.actual - it).powi(2));
+fn losses(step: StepView<'_>, model: usize, origin: usize) -> Losses {
+    let forecasts = [step.forecast(model, origin), step.benchmark(origin)];
+    let [own, benchmark] = forecasts.map(|it| (step.actual()[origin] - it).powi(2));
     if benchmark.is_nan() {
         [0.0; 2]
     } else {
@@ -149,10 +148,10 @@ impl<'a> Scoring<'a> {
                     let losses = losses(step, at, origin);
                     model.common = plus(model.common, losses);
                     if let Some(record) = &mut model.record {
-                        record.add((places[origin], places[origin + step.horizon]), losses);
+                        record.add((places[origin], places[origin + step.horizon()]), losses);
                     }
                 });
-                let fit = step.tracks[at].in_sample.as_ref().filter(|fit| fit.regression.is_some());
+                let fit = step.track(at).in_sample.as_ref().filter(|fit| fit.regression.is_some());
                 model
                     .in_sample
                     .extend(fit.map(|fit| (fit.horizon, InSample::new(&plan.models[at], fit))));
@@ -182,16 +181,19 @@ impl<'a> Scoring<'a> {
         let width = 1 + rivals.len();
         for (index, step) in result.steps.iter().enumerate().filter(|_| scale.is_finite()) {
             let backward = &values[plan.target.steps[index].backward];
-            let forecast = |it: &Baseline| it.forecasts(backward, step.horizon, frequency);
-            let forecasts: Vec<Vec<f64>> = rivals.iter().map(forecast).collect();
+            let slots = step.slots();
+            let forecast =
+                |it: &Baseline| it.on(backward, frequency).forecasts(step.horizon(), slots);
+            let forecasts: Vec<_> = rivals.iter().map(forecast).collect();
             let origins: Vec<usize> = self.field.origins(entity, index).collect();
-            let outcomes = origins.iter().map(|origin| origin + step.horizon);
+            let outcomes = origins.iter().map(|origin| origin + step.horizon());
             self.gains.add(models * width, &result.clock, outcomes, |at, cells| {
                 let origin = origins[at];
                 for (model, cells) in cells.chunks_exact_mut(width).enumerate() {
                     let [own, benchmark] = losses(step, model, origin);
-                    let theirs =
-                        forecasts.iter().map(|it| (step.actual[origin] - it[origin]).powi(2));
+                    let theirs = forecasts
+                        .iter()
+                        .map(|it| (step.actual()[origin] - slots.read(it, origin)).powi(2));
                     for (cell, theirs) in
                         cells.iter_mut().zip([benchmark].into_iter().chain(theirs))
                     {

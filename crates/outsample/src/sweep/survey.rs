@@ -44,7 +44,7 @@ fn place(entity: usize, step: usize, origin: usize) -> u128 {
 impl Origins {
     fn add(&mut self, entity: usize, result: &EntityResult) {
         for (at, step) in result.steps.iter().enumerate() {
-            let runs = step.scored.chunk_by(|a, b| a + 1 == *b);
+            let runs = step.scored().chunk_by(|a, b| a + 1 == *b);
             self.0.extend(
                 runs.map(|run| place(entity, at, run[0])..place(entity, at, run[0] + run.len())),
             );
