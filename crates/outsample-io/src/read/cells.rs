@@ -50,21 +50,6 @@ impl Cell<'_> {
         }
     }
 
-    /// Whether the two are equal. Names are mostly too short for a call to `memcmp` to pay.
-    #[inline(always)]
-    pub(super) fn repeats(&self, other: &Cell) -> bool {
-        let (Cell::Text(one), Cell::Text(other)) = (self, other) else { return self == other };
-        let (one, other) = (one.as_bytes(), other.as_bytes());
-        match one.len() {
-            length if length != other.len() => false,
-            4..=8 => {
-                one.first_chunk::<4>() == other.first_chunk()
-                    && one.last_chunk::<4>() == other.last_chunk()
-            }
-            _ => one == other,
-        }
-    }
-
     pub(super) fn is_empty(&self) -> bool {
         matches!(self, Cell::Empty)
     }

@@ -125,7 +125,7 @@ pub(super) fn parse(text: &str, pattern: Option<&str>) -> Option<Written> {
     }
     let number = || number::parse(text, Decimal::Point).map(|number| number.value);
     let only_digits = || text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','));
-    number::plain(text)
+    number::plain(text.as_bytes())
         .or_else(|| only_digits().then(number)?)
         .map(Written::Number)
         .or_else(|| spelt(text).map(Written::Spelt))

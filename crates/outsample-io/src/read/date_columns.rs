@@ -7,6 +7,7 @@ use super::cells::{Cell, at};
 use super::date::{self, Written};
 use super::header::Header;
 use super::layout::Tally;
+use super::slab::Slab;
 use super::words::Heading;
 
 /// What a column adds to the date column.
@@ -29,34 +30,31 @@ pub(super) struct DateCells {
 }
 
 impl DateCells {
-    /// Adds the row's date to `dates`, if it has one.
-    #[inline(always)]
-    pub(super) fn read_into(&self, cells: &[Cell], dates: &mut Vec<Written>) -> bool {
-        match self.parts.is_empty() {
-            true => self.read_cell_into(at(cells, self.column), dates),
-            false => self.read(cells).map(|date| dates.push(date)).is_some(),
-        }
-    }
-
-    /// As `read_into`, for a date that has no other parts.
-    #[inline(always)]
-    pub(super) fn read_cell_into(&self, cell: &Cell, dates: &mut Vec<Written>) -> bool {
-        // The usual dates go straight to their place: copying fields just written stalls the processor.
-        match cell {
-            Cell::Empty => return false,
-            Cell::Date(day) => dates.push(Written::Spelt(*day)),
-            Cell::Text(text)
-                if self.pattern.is_none()
-                    && let Some(day) = date::iso(text.as_bytes()) =>
-            {
-                dates.push(Written::Spelt(day));
+    /// Adds the date of every row, if each has one. The date must have no other parts.
+    #[inline]
+    pub(super) fn read_slab<'a>(&self, slab: &impl Slab<'a>, dates: &mut Vec<Written>) -> bool {
+        let (cell, raw) = (slab.column(self.column), slab.raw(self.column));
+        let (start, is_plain) = (dates.len(), self.pattern.is_none());
+        dates.resize(start + slab.rows(), Written::Instant(0));
+        for (row, date) in dates[start..].iter_mut().enumerate() {
+            // The usual dates go straight to their place: copying fields just written stalls the processor.
+            if is_plain && let Some(day) = raw(row).and_then(date::iso) {
+                *date = Written::Spelt(day);
+                continue;
             }
-            _ => return self.read_cell(cell).map(|date| dates.push(date)).is_some(),
+            match cell(row) {
+                Cell::Date(day) => *date = Written::Spelt(day),
+                cell if !cell.is_empty()
+                    && let Some(other) = self.read_cell(&cell) =>
+                {
+                    *date = other
+                }
+                _ => return false,
+            }
         }
         true
     }
 
-    #[inline(never)]
     pub(super) fn read(&self, cells: &[Cell]) -> Option<Written> {
         let own = match at(cells, self.column) {
             Cell::Empty => return None,

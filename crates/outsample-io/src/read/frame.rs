@@ -103,6 +103,7 @@ impl Held for FrameColumn<'_> {
                 Some(Coded::Names(&names[rows]))
             }
             FrameValues::Times(times, None) => Some(Coded::Instants(&times[rows])),
+            FrameValues::Numbers(numbers) => Some(Coded::Numbers(&numbers[rows])),
             _ => None,
         }
     }

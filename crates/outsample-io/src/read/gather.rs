@@ -14,6 +14,7 @@ use super::number::{self, Marks};
 use super::panel::Panel;
 use super::slab::{Coded, Slab};
 use super::undated::{Gap, Undated};
+use super::values::Values;
 use super::{dating, words};
 
 /// Something that a cell shows about its column.
@@ -119,9 +120,7 @@ pub(super) fn gather(
         if (before + rows.lines.len()) * width > MAX_VALUES {
             return Err(past_limit(&format!("{MAX_VALUES} values")).at(&traits.name));
         }
-        for (slot, column) in columns.iter_mut().enumerate() {
-            column.extend(values.chunks_exact(width).map(|row| row[slot]));
-        }
+        values.append_to(&mut columns);
         let added = match &mut panel {
             Some(panel) => panel.add(&labels, &rows, layout, traits),
             None => {
@@ -167,8 +166,7 @@ struct Reader<'a> {
 
 struct Part {
     rows: Rows,
-    /// Row by row.
-    values: Vec<f64>,
+    values: Values,
     labels: Labels,
     shown: Vec<u16>,
 }
@@ -212,7 +210,7 @@ impl RowReader for Reader<'_> {
     fn start(&self) -> Part {
         let shown = self.shown.iter().map(|bits| bits.load(Relaxed)).collect();
         let rows = self.part_rows.load(Relaxed) * 9 / 8;
-        let values = Vec::with_capacity(rows * self.layout.numeric.len());
+        let values = Values::with_capacity(rows * self.layout.numeric.len());
         let rows = Rows { dates: Vec::with_capacity(rows), ..Rows::default() };
         Part { rows, values, labels: Labels::default(), shown }
     }
@@ -223,7 +221,7 @@ impl RowReader for Reader<'_> {
             return;
         }
         let has_place = match date {
-            Some(date) => date.read_into(cells, &mut part.rows.dates),
+            Some(date) => date.read(cells).map(|date| part.rows.dates.push(date)).is_some(),
             // With no dates, a row of empty cells still takes its place in the order.
             None => cells.len() == header.names.len() || !cells.iter().all(Cell::is_empty),
         };
@@ -239,23 +237,23 @@ impl RowReader for Reader<'_> {
             part.rows.dates.truncate(part.rows.lines.len());
             return self.refuse_nameless(part, line, cells, labels.entity.unwrap_or_default());
         }
-        let start = part.values.len();
+        let start = part.values.numbers.len();
         let (mut words, mut word) = (0, 0);
         for (slot, &column) in numeric.iter().enumerate() {
             let value = self.cell_value(part, slot, line, at(cells, column));
-            part.values.push(value.unwrap_or_else(|| {
+            part.values.numbers.push(value.unwrap_or_else(|| {
                 (words, word) = (words + 1, slot);
                 f64::NAN
             }));
         }
-        if words == 1 && part.values[start..].iter().all(|value| value.is_nan()) {
+        if words == 1 && part.values.numbers[start..].iter().all(|value| value.is_nan()) {
             let text = excerpt(&cells[numeric[word]].text());
             let remark = Witness { slot: word, sign: Sign::Word, line, text };
             part.rows.remarks.push((part.rows.lines.len(), remark));
         } else if words > 0 {
             for (slot, &column) in numeric.iter().enumerate() {
                 let cell = at(cells, column);
-                if part.values[start + slot].is_nan()
+                if part.values.numbers[start + slot].is_nan()
                     && !part.has_shown(slot, Sign::Word)
                     && matches!(Kind::of(&cell.text(), self.missing), Kind::Word | Kind::Date)
                 {
@@ -270,10 +268,10 @@ impl RowReader for Reader<'_> {
     }
 
     fn read_slab<'a>(&self, part: &mut Part, slab: &impl Slab<'a>) {
-        let (dates, values) = (part.rows.dates.len(), part.values.len());
+        let (dates, values) = (part.rows.dates.len(), part.values.numbers.len());
         if self.read_columns(part, slab).is_none() {
             part.rows.dates.truncate(dates);
-            part.values.truncate(values);
+            part.values.numbers.truncate(values);
             slab.each_row(|line, cells| self.read(part, line, cells));
         }
     }
@@ -295,23 +293,52 @@ impl Reader<'_> {
             times.iter().all(|time| Spelt::INSTANTS.contains(time)).then_some(())?;
             part.rows.dates.extend(times.iter().map(|&time| Written::Instant(time)));
         } else if let Some(date) = date {
-            let cell = slab.column(date.column);
-            for row in 0..rows {
-                date.read_cell_into(&cell(row), &mut part.rows.dates).then_some(())?;
-            }
+            date.read_slab(slab, &mut part.rows.dates).then_some(())?;
         }
         let changes = labels.as_ref().map_or(Some(Vec::new()), |labels| labels.changes(slab))?;
-        let start = part.values.len();
-        part.values.resize(start + rows * numeric.len(), 0.0);
+        let start = part.values.numbers.len();
         for (slot, &column) in numeric.iter().enumerate() {
-            let cell = slab.column(column);
-            for row in 0..rows {
-                let value = self.cell_value(part, slot, lines.start + row as u32, &cell(row))?;
-                part.values[start + row * numeric.len() + slot] = value;
-            }
+            self.read_column(part, slab, (slot, column))?;
         }
+        part.values.end_slab(start, rows);
         labels.iter().for_each(|labels| labels.read_slab(slab, &changes, &mut part.labels));
         part.rows.lines.extend(lines);
+        Some(())
+    }
+
+    /// Adds a column's numbers, unless it holds a word.
+    #[inline]
+    fn read_column<'a>(
+        &self,
+        part: &mut Part,
+        slab: &impl Slab<'a>,
+        (slot, column): (usize, usize),
+    ) -> Option<()> {
+        let is_usual = |value: f64| !(value <= self.highest_code) & (value != f64::INFINITY);
+        if let Some(Coded::Numbers(numbers)) = slab.coded(column)
+            && part.has_shown(slot, Sign::Bare)
+            && numbers.iter().fold(true, |all, &number| all & is_usual(number))
+        {
+            // A NaN may carry any bits, which must not reach the results.
+            let number = |&number: &f64| if number.is_nan() { f64::NAN } else { number };
+            part.values.numbers.extend(numbers.iter().map(number));
+            return Some(());
+        }
+        let (cell, raw, first_line) = (slab.column(column), slab.raw(column), slab.lines().start);
+        let (mut shown, start) = (part.shown[slot], part.values.numbers.len());
+        part.values.numbers.resize(start + slab.rows(), 0.0);
+        for row in 0..slab.rows() {
+            part.values.numbers[start + row] =
+                match raw(row).and_then(|it| self.usual_value(shown, it)) {
+                    Some(value) => value,
+                    None => {
+                        let value =
+                            self.unusual_value(part, slot, first_line + row as u32, &cell(row))?;
+                        shown = part.shown[slot];
+                        value
+                    }
+                };
+        }
         Some(())
     }
 
@@ -319,35 +346,43 @@ impl Reader<'_> {
     #[inline(always)]
     fn cell_value(&self, part: &mut Part, slot: usize, line: u32, cell: &Cell) -> Option<f64> {
         match cell {
+            Cell::Text(text)
+                if let Some(value) = self.usual_value(part.shown[slot], text.as_bytes()) =>
+            {
+                Some(value)
+            }
+            _ => self.unusual_value(part, slot, line, cell),
+        }
+    }
+
+    /// A number that has nothing to add to the signs that its column has `shown`, as most have not.
+    #[inline(always)]
+    fn usual_value(&self, shown: u16, text: &[u8]) -> Option<f64> {
+        let has = |sign: Sign| shown & 1 << sign as u16 != 0;
+        let value = match has(Sign::Bare) {
+            false => None,
+            _ if has(Sign::Point) => number::plain(text).filter(|_| !number::is_doubtful(text)),
+            _ if has(Sign::Comma) => number::with_comma(text),
+            _ => number::whole(text),
+        };
+        value.filter(|&value| value > self.highest_code)
+    }
+
+    #[inline(always)]
+    fn unusual_value(&self, part: &mut Part, slot: usize, line: u32, cell: &Cell) -> Option<f64> {
+        match cell {
             Cell::Empty => Some(f64::NAN),
-            Cell::Text(text) => self.value(part, slot, line, text),
+            Cell::Text(text) => self.telling_value(part, slot, line, text),
             Cell::Number(number) => Some(self.typed_value(part, slot, line, *number)),
             Cell::Date(_) => None,
         }
     }
 
-    #[inline(always)]
-    fn value(&self, part: &mut Part, slot: usize, line: u32, text: &str) -> Option<f64> {
-        const USUAL: u16 = 1 << Sign::Point as u16 | 1 << Sign::Bare as u16;
-        let plain = number::plain(text);
-        // In a column that has shown the usual signs, most numbers have nothing to add.
-        let is_usual = plain.is_some_and(|value| value > self.highest_code)
-            && !number::is_doubtful(text)
-            && part.shown[slot] & USUAL == USUAL;
-        if is_usual { plain } else { self.telling_value(part, slot, line, (text, plain)) }
-    }
-
     #[inline(never)]
-    fn telling_value(
-        &self,
-        part: &mut Part,
-        slot: usize,
-        line: u32,
-        (text, plain): (&str, Option<f64>),
-    ) -> Option<f64> {
-        match plain {
+    fn telling_value(&self, part: &mut Part, slot: usize, line: u32, text: &str) -> Option<f64> {
+        match number::plain(text.as_bytes()) {
             Some(value) if value > self.highest_code || !self.codes.contains(&value) => {
-                if number::is_doubtful(text) {
+                if number::is_doubtful(text.as_bytes()) {
                     if self.spelling.decimals[slot] == Decimal::Comma {
                         return self.dressed_value(part, slot, line, text);
                     }
@@ -382,12 +417,6 @@ impl Reader<'_> {
 
     #[inline(never)]
     fn dressed_value(&self, part: &mut Part, slot: usize, line: u32, text: &str) -> Option<f64> {
-        const USUAL: u16 = 1 << Sign::Comma as u16 | 1 << Sign::Bare as u16;
-        if part.shown[slot] & USUAL == USUAL
-            && let Some(value) = number::with_comma(text).filter(|&it| it > self.highest_code)
-        {
-            return Some(value);
-        }
         let mut show = |sign| part.show(slot, sign, line, text);
         let Some(number) = number::parse(text, self.spelling.decimals[slot]) else {
             if !words::is_missing(text, self.missing) {

@@ -22,11 +22,11 @@ impl LabelCells {
         is_named
     }
 
-    /// The first row, and those whose names differ from the row above. None if an entity is blank.
+    /// The first row, and those whose names may differ from the row above. None if an entity is blank.
     pub(super) fn changes<'a>(&self, slab: &impl Slab<'a>) -> Option<Vec<usize>> {
         let mut changes = vec![0];
         for column in [self.entity, self.group].into_iter().flatten() {
-            let (cell, mut row) = (slab.column(column), 0);
+            let (cell, raw, mut row) = (slab.column(column), slab.raw(column), 0);
             while row < slab.rows() {
                 let first = cell(row);
                 if first.is_empty() && Some(column) == self.entity {
@@ -37,11 +37,12 @@ impl LabelCells {
                     Some(Coded::Names(all)) => {
                         all[row..].iter().take_while(|&&name| name == all[row]).count()
                     }
-                    _ => {
-                        1 + (row + 1..slab.rows())
-                            .take_while(|&at| cell(at).repeats(&first))
-                            .count()
+                    // Names that differ only in their padding are joined up when they are added.
+                    _ if let Some(name) = raw(row) => {
+                        let repeats = |&at: &usize| raw(at).is_some_and(|it| are_same(it, name));
+                        1 + (row + 1..slab.rows()).take_while(repeats).count()
                     }
+                    _ => 1 + (row + 1..slab.rows()).take_while(|&at| cell(at) == first).count(),
                 };
             }
         }
@@ -59,6 +60,21 @@ impl LabelCells {
             let end = changes.get(at + 1).copied().unwrap_or(slab.rows());
             to.add(&entity.text(), &group.text(), end - row);
         }
+    }
+}
+
+/// Names are mostly too short for a call to `memcmp` to pay.
+#[inline(always)]
+fn are_same(one: &[u8], other: &[u8]) -> bool {
+    match one.len() {
+        length if length != other.len() => false,
+        4..=8 => {
+            one.first_chunk::<4>() == other.first_chunk()
+                && one.last_chunk::<4>() == other.last_chunk()
+        }
+        // Comparing empty strings makes `memcmp` touch an unmapped address, at a hundred cycles.
+        0 => true,
+        _ => one == other,
     }
 }
 
@@ -81,10 +97,7 @@ impl Labels {
     #[inline]
     fn add(&mut self, entity: &str, group: &str, rows: usize) {
         let Labels { text, runs } = self;
-        // Comparing empty strings makes `memcmp` touch an unmapped address, at a hundred cycles.
-        let same = |from: usize, to: usize, name: &str| {
-            to - from == name.len() && (from == to || text.as_bytes()[from..to] == *name.as_bytes())
-        };
+        let same = |from, to, name: &str| are_same(&text.as_bytes()[from..to], name.as_bytes());
         match runs.last_mut() {
             Some(run)
                 if same(run.start, run.middle, entity) && same(run.middle, run.end, group) =>

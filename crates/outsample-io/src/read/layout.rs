@@ -36,7 +36,9 @@ impl Kind {
     pub(super) fn of(text: &str, missing: &[String]) -> Kind {
         if text.is_empty() {
             Kind::Missing
-        } else if number::plain(text).is_some() || number::parse(text, Decimal::Point).is_some() {
+        } else if number::plain(text.as_bytes()).is_some()
+            || number::parse(text, Decimal::Point).is_some()
+        {
             Kind::Number
         } else if date::spelt(text).is_some() {
             Kind::Date

@@ -36,6 +36,7 @@ mod roster;
 mod slab;
 mod stored;
 mod undated;
+mod values;
 mod words;
 mod workbook;
 mod zones;

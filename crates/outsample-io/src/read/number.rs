@@ -24,22 +24,29 @@ pub(super) struct Number {
 
 /// A number as programs write it, which nearly every cell is.
 #[inline(always)]
-pub(super) fn plain(text: &str) -> Option<f64> {
-    short_decimal(text.as_bytes(), b'.').or_else(|| any_plain(text))
+pub(super) fn plain(text: &[u8]) -> Option<f64> {
+    short_decimal(text, b'.').or_else(|| any_plain(text))
 }
 
 #[inline(never)]
-fn any_plain(text: &str) -> Option<f64> {
+fn any_plain(text: &[u8]) -> Option<f64> {
     fast_float2::parse(text).ok().filter(|value: &f64| value.is_finite())
 }
 
 /// A plain number but for its decimal comma, if that could not mark thousands.
-#[inline]
-pub(super) fn with_comma(text: &str) -> Option<f64> {
-    match text.as_bytes() {
+#[inline(always)]
+pub(super) fn with_comma(text: &[u8]) -> Option<f64> {
+    match text {
         [.., b','] | [.., b',', _, _, _] => None,
         bytes => short_decimal(bytes, b','),
     }
+}
+
+/// A short number that has no mark.
+#[inline(always)]
+pub(super) fn whole(text: &[u8]) -> Option<f64> {
+    // A digit is never taken for the point.
+    short_decimal(text, b'0')
 }
 
 /// From 4 to 15 characters of digits and at most one point, after any minus. They are read eight at
@@ -106,11 +113,11 @@ pub(super) fn pairs(digits: u64) -> u64 {
 
 /// Whether the point in a plain number could mark thousands, as in `1.234`.
 #[inline]
-pub(super) fn is_doubtful(text: &str) -> bool {
-    matches!(text.as_bytes(), [.., b'.', _, _, _])
+pub(super) fn is_doubtful(text: &[u8]) -> bool {
+    matches!(text, [.., b'.', _, _, _])
         && text.len() <= 8
         && matches!(
-            text.trim_start_matches(['-', '+']).as_bytes(),
+            &text[usize::from(matches!(text[0], b'-' | b'+'))..],
             [b'1'..=b'9', whole @ .., b'.', a, b, c]
                 if whole.len() < 3 && [a, b, c].iter().all(|digit| digit.is_ascii_digit())
         )
@@ -260,7 +267,7 @@ mod tests {
             let kinds = 13 + draw(4);
             let text: String = (0..draw(19)).map(|_| LETTERS[draw(kinds)]).collect();
             let expected = text.parse().ok().map(f64::to_bits);
-            assert_eq!(super::plain(&text).map(f64::to_bits), expected, "{text}");
+            assert_eq!(super::plain(text.as_bytes()).map(f64::to_bits), expected, "{text}");
         }
     }
 }

@@ -18,7 +18,14 @@ pub(super) trait Slab<'a> {
     /// Gives a column's cell in any row, counted from the slab's first.
     fn column(&self, column: usize) -> impl Fn(usize) -> Cell<'a>;
 
-    /// A column as whole numbers, where the format holds it so.
+    /// Gives a column's bytes in any row, padding and all, or none if the format is not text. The
+    /// usual cells are quicker to read so, and any that this leaves in doubt are left to `column`.
+    #[inline(always)]
+    fn raw(&self, _column: usize) -> impl Fn(usize) -> Option<&'a [u8]> {
+        |_| None
+    }
+
+    /// A column as numbers, where the format holds it so.
     fn coded(&self, _column: usize) -> Option<Coded<'a>> {
         None
     }
@@ -38,12 +45,14 @@ pub(super) trait Slab<'a> {
     }
 }
 
-/// A whole number for each row, which is quicker to go through than its cell.
+/// A number for each row, which is quicker to go through than its cell.
 pub(super) enum Coded<'a> {
     /// Rows with the same number have the same cell.
     Names(&'a [i64]),
     /// Microseconds since 1970, with no zone.
     Instants(&'a [i64]),
+    /// NaN for an empty cell.
+    Numbers(&'a [f64]),
 }
 
 /// A column that is held whole.

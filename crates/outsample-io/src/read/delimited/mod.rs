@@ -14,7 +14,6 @@ use super::cells::{HEAD_CELLS, Row, RowReader, Source, Traits};
 use super::input::Input;
 use super::layout::Kind;
 use super::limits::{MAX_COLUMNS, past_limit};
-use super::slab::SLAB_CELLS;
 
 const BLOCK_BYTES: usize = 2 << 20;
 const HEAD_BYTES: usize = 256 << 10;
@@ -58,7 +57,7 @@ impl<'a> Delimited<'a> {
 
     fn read_piece<R: RowReader>(&self, block: &Block, piece: usize, reader: &R) -> R::Part {
         let (mut rows, mut cells) = (block.rows(piece, self.separator), Vec::new());
-        let (mut part, mut starts) = (reader.start(), Vec::with_capacity(2 * SLAB_CELLS));
+        let (mut part, mut starts) = (reader.start(), Vec::new());
         loop {
             if let Some(slab) = rows.next_plain(&mut starts) {
                 reader.read_slab(&mut part, &slab);

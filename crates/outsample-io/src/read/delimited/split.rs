@@ -15,6 +15,9 @@ use crate::read::slab::{SLAB_CELLS, Slab};
 /// A quote that is not closed within this many bytes is an ordinary character.
 pub(super) const LONGEST_QUOTE: usize = 32 << 10;
 
+/// How many bytes are searched at once.
+const CHUNK: usize = 64;
+
 /// The rows of a piece of text that starts at the start of one.
 pub(super) struct Rows<'a> {
     text: &'a str,
@@ -43,40 +46,48 @@ impl<'a> Rows<'a> {
     }
 
     /// Takes the next rows, for as long as they are of one width and need no unquoting. Cells are too
-    /// short for a call to `memchr` to pay, so this marks where they end in 32 bytes at once.
+    /// short for a call to `memchr` to pay, so this marks where they end in many bytes at once.
     pub(super) fn next_plain<'s>(&mut self, starts: &'s mut Vec<u32>) -> Option<Plain<'s, 'a>> {
         let (text, separator) = (self.text.get(self.position..)?, self.separator);
         let bytes = text.as_bytes();
-        let (mut from, mut width, mut rows) = (0, 0, 0);
-        starts.clear();
-        starts.push(0);
-        'rows: while rows * width < SLAB_CELLS && separator != b' ' && starts.len() <= MAX_COLUMNS {
+        let (mut from, mut cells, mut line_ends, mut width) = (0, 0, 0, 0);
+        while (cells < SLAB_CELLS || width == 0) && cells < MAX_COLUMNS && separator != b' ' {
             // The last few rows of a piece are left to `next`.
-            let Some((&chunk, [after, ..])) = bytes[from..].split_first_chunk() else { break };
-            let is = |byte| u8x32::from_array(chunk).simd_eq(u8x32::splat(byte));
-            let mut line_ends = is(b'\n').to_bitmask();
-            let before_line_ends = line_ends >> 1 | u32::from(*after == b'\n') << 31;
-            let irregular = (is(b'"') | is(b'\r')).to_bitmask();
-            let irregular = irregular & !(is(b'\r').to_bitmask() & before_line_ends);
-            let mut ends =
-                (is(separator).to_bitmask() | line_ends) & irregular.wrapping_sub(1) & !irregular;
-            line_ends &= ends;
-            while ends != 0 {
-                starts.push(from as u32 + ends.trailing_zeros() + 1);
-                let later = ends & (ends - 1);
-                if line_ends & !later != 0 {
-                    width = if rows == 0 { starts.len() - 1 } else { width };
-                    if starts.len() - 1 != (rows + 1) * width {
-                        break 'rows;
-                    }
-                    (rows, line_ends) = (rows + 1, line_ends & later);
-                }
-                ends = later;
+            let Some((chunk, [after, ..])) = bytes[from..].split_first_chunk() else { break };
+            let marks = Marks::of(chunk, *after, separator);
+            if width == 0 && marks.line_ends != 0 {
+                let first_row = marks.line_ends ^ (marks.line_ends - 1);
+                width = cells + (marks.cell_ends & first_row).count_ones() as usize;
             }
-            if irregular != 0 {
+            if starts.len() <= cells + CHUNK {
+                starts.resize(2 * (cells + CHUNK), 0);
+            }
+            // Written four at a time, whether there are so many or not, which spares most branches.
+            let mut ends = marks.cell_ends;
+            for four in starts[cells + 1..][..CHUNK].as_chunks_mut::<4>().0 {
+                for start in four {
+                    *start = from as u32 + ends.trailing_zeros() + 1;
+                    ends &= ends.wrapping_sub(1);
+                }
+                if ends == 0 {
+                    break;
+                }
+            }
+            cells += marks.cell_ends.count_ones() as usize;
+            line_ends += marks.line_ends.count_ones() as usize;
+            let is_ragged =
+                width > 0 && !(line_ends * width..(line_ends + 1) * width).contains(&cells);
+            if marks.is_cut_short || is_ragged {
                 break;
             }
-            from += 32;
+            from += CHUNK;
+        }
+        let ends_line = |start: &u32| bytes[*start as usize - 1] == b'\n';
+        let all = starts.get(1..=cells)?.chunks_exact(width.max(1)).take(line_ends);
+        let mut rows = all.clone().take_while(|row| ends_line(&row[row.len() - 1])).count();
+        if rows < line_ends {
+            // Some row is of another width, and short ones may have passed for one.
+            rows = all.take(rows).take_while(|row| !row[..width - 1].iter().any(ends_line)).count();
         }
         let (starts, lines) = (&starts[..=rows * width], self.line..self.line + rows as u32);
         (self.position, self.line) = (self.position + starts[rows * width] as usize, lines.end);
@@ -120,6 +131,33 @@ impl<'a> Rows<'a> {
     }
 }
 
+/// A bit for each byte of a chunk, as far as its first quote or lone carriage return.
+struct Marks {
+    cell_ends: u64,
+    line_ends: u64,
+    is_cut_short: bool,
+}
+
+impl Marks {
+    #[inline(always)]
+    fn of(chunk: &[u8; CHUNK], after: u8, separator: u8) -> Self {
+        let halves: [u8x32; 2] = bytemuck::cast(*chunk);
+        let is = |byte| {
+            let [low, high] = halves.map(|half| half.simd_eq(u8x32::splat(byte)).to_bitmask());
+            u64::from(low) | u64::from(high) << 32
+        };
+        let line_ends = is(b'\n');
+        let before_line_ends = line_ends >> 1 | u64::from(after == b'\n') << 63;
+        let irregular = is(b'"') | is(b'\r') & !before_line_ends;
+        let plain = irregular.wrapping_sub(1) & !irregular;
+        Marks {
+            cell_ends: (is(separator) | line_ends) & plain,
+            line_ends: line_ends & plain,
+            is_cut_short: irregular != 0,
+        }
+    }
+}
+
 /// Rows that hold no quote.
 pub(super) struct Plain<'s, 'a> {
     text: &'a str,
@@ -140,15 +178,31 @@ impl<'a> Slab<'a> for Plain<'_, 'a> {
 
     #[inline(always)]
     fn column(&self, column: usize) -> impl Fn(usize) -> Cell<'a> {
-        let (text, starts, width) = (self.text, &self.starts[column..], self.width);
-        let ends_with_return = |end: usize| text.as_bytes()[..end].ends_with(b"\r\n");
+        let (text, span) = (self.text, self.spans(column));
+        #[inline(always)]
+        move |row| Cell::trimmed(&text[span(row)])
+    }
+
+    #[inline(always)]
+    fn raw(&self, column: usize) -> impl Fn(usize) -> Option<&'a [u8]> {
+        let (bytes, span) = (self.text.as_bytes(), self.spans(column));
+        #[inline(always)]
+        move |row| bytes.get(span(row))
+    }
+}
+
+impl Plain<'_, '_> {
+    /// Gives the place of a column's cell in any row.
+    #[inline(always)]
+    fn spans(&self, column: usize) -> impl Fn(usize) -> Range<usize> {
+        let (bytes, starts, width) = (self.text.as_bytes(), &self.starts[column..], self.width);
+        let ends_with_return = move |end: usize| bytes[..end].ends_with(b"\r\n");
         let trims_return = column + 1 == width && ends_with_return(starts[1] as usize);
         #[inline(always)]
         move |row| {
             let (next, start) = (starts[row * width + 1] as usize, starts[row * width] as usize);
             // Trimming would drop the carriage return too, but more slowly.
-            let end = next - 1 - usize::from(trims_return && ends_with_return(next));
-            Cell::trimmed(&text[start..end])
+            start..next - 1 - usize::from(trims_return && ends_with_return(next))
         }
     }
 }

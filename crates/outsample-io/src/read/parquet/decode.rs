@@ -1,5 +1,7 @@
 //! One column of a row group as cells.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
@@ -10,19 +12,30 @@ use super::checked::Pages;
 use super::fields::{Field, Meaning};
 use crate::read::cells::Cell;
 use crate::read::date::{DAY, SECOND, Spelt};
-use crate::read::slab::Held;
+use crate::read::slab::{Coded, Held};
 use crate::read::stored::{Stored, Texts};
 
-#[derive(Default)]
-pub(super) struct Decoded {
-    cells: Vec<Stored>,
-    texts: Texts,
+pub(super) enum Decoded {
+    /// NaN for a null.
+    Numbers(Vec<f64>),
+    Cells(Vec<Stored>, Texts),
 }
 
 impl Held for Decoded {
     #[inline(always)]
     fn cell(&self, row: usize) -> Cell<'_> {
-        self.texts.cell(self.cells[row])
+        match self {
+            Decoded::Numbers(numbers) if numbers[row].is_nan() => Cell::Empty,
+            Decoded::Numbers(numbers) => Cell::Number(numbers[row]),
+            Decoded::Cells(cells, texts) => texts.cell(cells[row]),
+        }
+    }
+
+    fn coded(&self, rows: Range<usize>) -> Option<Coded<'_>> {
+        match self {
+            Decoded::Numbers(numbers) => Some(Coded::Numbers(&numbers[rows])),
+            Decoded::Cells(..) => None,
+        }
     }
 }
 
@@ -50,8 +63,19 @@ impl<'a> Decoder<'a> {
         let cells = match (&mut self.reader, meaning) {
             (_, Meaning::Other(what)) => vec![t.text(what); rows],
             (BoolColumnReader(column), _) => read(column, size, |&truth| t.truth(truth))?,
-            (FloatColumnReader(column), _) => read(column, size, |&x| Stored::number(x.into()))?,
-            (DoubleColumnReader(column), _) => read(column, size, |&x| Stored::number(x))?,
+            (FloatColumnReader(column), _) => {
+                let numbers = Present::read(column, size)?.map(f64::NAN, |&x| x.into());
+                return Ok(Decoded::Numbers(numbers));
+            }
+            (DoubleColumnReader(column), _) => {
+                let numbers = Present::read(column, size)?;
+                let is_whole = numbers.values.len() == rows;
+                return Ok(Decoded::Numbers(if is_whole {
+                    numbers.values
+                } else {
+                    numbers.map(f64::NAN, |&x| x)
+                }));
+            }
             (Int32ColumnReader(column), Meaning::Unsigned) => {
                 read(column, size, |&n| Stored::Number((n as u32).into()))?
             }
@@ -73,28 +97,50 @@ impl<'a> Decoder<'a> {
                 read(column, size, |b| bytes(b.data(), meaning, t))?
             }
         };
-        Ok(Decoded { cells, texts })
+        Ok(Decoded::Cells(cells, texts))
+    }
+}
+
+/// The values of some rows that are not null.
+struct Present<T> {
+    values: Vec<T>,
+    /// The definition level of each row, if any can be null, and that of a value.
+    levels: (Vec<i16>, i16),
+    rows: usize,
+}
+
+impl<T> Present<T> {
+    fn read<D: DataType<T = T>>(
+        column: &mut ColumnReaderImpl<D>,
+        (rows, present): (usize, i16),
+    ) -> Result<Self> {
+        let (mut levels, mut values) = (Vec::new(), Vec::new());
+        if column.read_records(rows, Some(&mut levels), None, &mut values)?.0 != rows {
+            return Err(ParquetError::EOF("a column has too few rows".into()));
+        }
+        Ok(Present { values, levels: (levels, present), rows })
+    }
+
+    /// Something for every row.
+    fn map<C: Copy>(&self, null: C, mut cell: impl FnMut(&T) -> C) -> Vec<C> {
+        if self.values.len() == self.rows {
+            return self.values.iter().map(cell).collect();
+        }
+        let (mut values, (levels, present)) = (self.values.iter(), &self.levels);
+        let cells = (0..self.rows).map(|row| match levels.get(row) {
+            Some(level) if level == present => values.next().map_or(null, &mut cell),
+            _ => null,
+        });
+        cells.collect()
     }
 }
 
 fn read<T: DataType>(
     column: &mut ColumnReaderImpl<T>,
-    (rows, present): (usize, i16),
-    mut cell: impl FnMut(&T::T) -> Stored,
+    size: (usize, i16),
+    cell: impl FnMut(&T::T) -> Stored,
 ) -> Result<Vec<Stored>> {
-    let (mut levels, mut values) = (Vec::new(), Vec::new());
-    if column.read_records(rows, Some(&mut levels), None, &mut values)?.0 != rows {
-        return Err(ParquetError::EOF("a column has too few rows".into()));
-    }
-    if values.len() == rows {
-        return Ok(values.iter().map(cell).collect());
-    }
-    let mut values = values.iter();
-    let cells = (0..rows).map(|row| match levels.get(row) {
-        Some(&level) if level == present => values.next().map_or(Stored::Empty, &mut cell),
-        _ => Stored::Empty,
-    });
-    Ok(cells.collect())
+    Ok(Present::read(column, size)?.map(Stored::Empty, cell))
 }
 
 #[inline]

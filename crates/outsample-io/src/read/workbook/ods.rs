@@ -126,7 +126,7 @@ impl Parser {
                     self.merged.push((following(&above, &text), before.end));
                 }
                 "value-type" => is_error |= text == "error",
-                "value" => self.value = number::plain(&text).map(Stored::Number),
+                "value" => self.value = number::plain(text.as_bytes()).map(Stored::Number),
                 "date-value" => {
                     let date = date::spelt(&text).filter(|d| d.form == Form::Day && d.year >= 100);
                     self.value = date.map(Stored::Date);
