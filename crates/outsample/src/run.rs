@@ -160,22 +160,28 @@ pub(crate) fn backtest_entities(
     let is_small = entities.len() > 1;
     let each = share.part(usize::from(!is_small), timeline.entities());
     let (mut frames, mut walked) = (Vec::new(), Vec::new());
+    results.reserve_exact(if keeps { entities.len() } else { 0 });
     for first in entities.clone().step_by(TOGETHER) {
         let some = first..entities.end.min(first + TOGETHER);
         frames.extend(some.clone().map(|entity| timeline.frame(entity)));
-        walked.extend(frames.drain(..).map(|frame| backtest(plan, &frame?, extras, each)));
-        for (entity, result) in some.zip(walked.drain(..)) {
-            let name = timeline.name(entity);
+        walked.extend(frames.iter().map(|frame: &Result<_>| {
+            backtest(plan, frame.as_ref().map_err(Clone::clone)?, extras, each)
+        }));
+        for (entity, result) in some.zip(&walked) {
             match result {
-                Ok(result) => {
-                    tally.add(plan, &result);
-                    results.extend(keeps.then_some(result));
+                Ok(result) => tally.add(plan, result),
+                Err(error) if !plan.is_panel() => return Err(error.clone()),
+                Err(error) if error.is_shortage() => {
+                    tally.skip(timeline.name(entity), error.clone())
                 }
-                Err(error) if !plan.is_panel() => return Err(error),
-                Err(error) if error.is_shortage() => tally.skip(name, error),
-                Err(error) => return Err(error.about(name)),
+                Err(error) => return Err(error.clone().about(timeline.name(entity))),
             }
         }
+        if keeps {
+            results.extend(walked.drain(..).flatten());
+        }
+        frames.clear();
+        walked.clear();
     }
     share.part(if is_small { entities.len() } else { 0 }, timeline.entities()).done()?;
     Ok((tally, results))
@@ -208,7 +214,9 @@ fn tally_entities_on(
     jobs::in_order(elsewhere, size, share, job, |wave| {
         let (parts, results): (Vec<Tally>, Vec<Vec<EntityResult>>) = wave.into_iter().unzip();
         parts.into_iter().for_each(|part| tally.merge(part));
-        take(results.into_iter().flatten().collect())
+        let mut all = Vec::with_capacity(results.iter().map(Vec::len).sum());
+        results.into_iter().for_each(|part| all.extend(part));
+        take(all)
     })?;
     match (tally.entities, tally.first_skip.clone()) {
         (0, Some(why)) => {

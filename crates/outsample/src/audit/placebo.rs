@@ -41,7 +41,7 @@ pub(crate) fn draw_placebos(
             match backtest(plan, &mimic.draw(draw), extras, each) {
                 // A feature can be undefined on a placebo, as the logarithm of what has turned negative.
                 Err(error) if error.is_shortage() => {}
-                result => totals.add(plan, &result?),
+                result => totals.add(&result?),
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The backtest of one entity: every model and step, then the benchmark.
 
+mod benchmark;
 mod diagnose;
 mod driver;
 mod in_sample;
@@ -17,10 +18,8 @@ pub(crate) use results::{FitRows, InSample, Steps, TermTally, Track};
 use serde::{Deserialize, Serialize};
 
 use crate::formula::{FeatureValues, Inputs, NodeId, Values};
-use crate::model::Baseline;
-use crate::plan::{Benchmark, Plan, Sample, Tail};
+use crate::plan::{Plan, Sample, Tail};
 use crate::progress::Share;
-use crate::schedule::{PastErrors, least};
 use crate::slots::{ByOrigin, Slots};
 use crate::timeline::Frame;
 use crate::{Result, TargetKind, printable, random, strategy};
@@ -147,21 +146,7 @@ impl Backtest<'_> {
             }
         }
         let mut steps = self.walk_all(|_| true, share)?;
-        let benchmark = match plan.scoring.benchmark {
-            Benchmark::BestBaseline => Benchmark::Baseline(self.best_baseline(&steps)),
-            given => given,
-        };
-        for (at, step) in plan.target.steps.iter().enumerate() {
-            let forecasts = match benchmark {
-                Benchmark::Model(model) => steps.get(at).track(model).forecasts.clone(),
-                Benchmark::Baseline(it) => {
-                    let forecaster = it.on(&self.values[step.backward], frame.clock.frequency());
-                    forecaster.forecasts(step.horizon, steps.get(at).slots())
-                }
-                Benchmark::BestBaseline => unreachable!("chosen above"),
-            };
-            steps.set_benchmark(at, forecasts);
-        }
+        let benchmark = self.add_benchmark(&mut steps);
         if steps.iter().all(|step| step.scored().is_empty()) {
             return Err(diagnose::nothing_to_score(plan, frame));
         }
@@ -188,29 +173,6 @@ impl Backtest<'_> {
             ledgers,
             notes: notes.iter().map(|note| printable(note)).collect::<Vec<_>>().join("\n"),
         })
-    }
-
-    /// The baseline with the least squared error on the outcomes known at the first origin.
-    fn best_baseline(&self, steps: &Steps) -> Baseline {
-        let first = steps.tracks.iter().filter_map(|track| track.origins().next()).min();
-        let (origin, frequency) = (first.unwrap_or(0), self.frame.clock.frequency());
-        let known = &self.values[self.plan.target.subject][..=origin];
-        let mut candidates = Baseline::rivals(frequency);
-        if origin < 2 * frequency.season() {
-            // A season has to come round twice before its baseline has a record.
-            candidates = &candidates[..3];
-        }
-        let forecasters: Vec<_> = candidates.iter().map(|it| it.on(known, frequency)).collect();
-        let mut losses = [0.0; 4];
-        for step in steps.iter() {
-            let (horizon, rows) = (step.horizon(), Slots::all(known.len()));
-            let forecasts: Vec<_> =
-                forecasters.iter().map(|it| it.forecasts(horizon, rows)).collect();
-            let rivals: Vec<&[f64]> = forecasts.iter().map(|it| &it[..]).collect();
-            let mut past = PastErrors::new(&rivals, step.actual(), horizon);
-            losses.iter_mut().zip(past.at(origin)).for_each(|(loss, more)| *loss += more);
-        }
-        candidates[least(&losses[..candidates.len()])]
     }
 }
 

@@ -9,7 +9,7 @@ use super::recurse::Recurser;
 use super::results::{InSample, StepView, Steps, Track};
 use super::{Backtest, Extras, diagnose};
 use crate::Result;
-use crate::model::{Average, Baseline, By, Linear, Method};
+use crate::model::{Average, Baseline, By, Forecaster, Linear, Method};
 use crate::plan::{Model, Sample};
 use crate::progress::Share;
 use crate::schedule::{Origins, PastErrors, Rule, Schedule};
@@ -66,8 +66,13 @@ impl Backtest<'_> {
         match &model.method {
             Method::Average(_) => {}
             Method::Baseline(baseline) => {
-                for (step, track) in steps.iter().zip(tracks) {
-                    self.baseline(at, *baseline, step, track)?;
+                let (mut each, frequency) =
+                    (steps.iter().zip(tracks), self.frame.clock.frequency());
+                for sharing in self.plan.target.formulas() {
+                    let forecaster = baseline.on(&self.values[sharing[0].backward], frequency);
+                    for (step, track) in each.by_ref().take(sharing.len()) {
+                        self.baseline(at, (*baseline, &forecaster), step, track)?;
+                    }
                 }
             }
             Method::Column(dated_by) => {
@@ -112,7 +117,7 @@ impl Backtest<'_> {
     fn baseline(
         &self,
         at: usize,
-        baseline: Baseline,
+        (baseline, forecaster): (Baseline, &Forecaster<'_>),
         step: StepView<'_>,
         track: &mut Track,
     ) -> Result<()> {
@@ -125,10 +130,9 @@ impl Backtest<'_> {
         if !rule.can_be_tested(trained_from, pair_rows.clone().next_back()) {
             return Err(diagnose::too_few_pairs(model, &[], frame, &rule, pair_rows));
         }
-        let forecaster = baseline.on(backward, frequency);
-        let at_every_row = || forecaster.forecasts(horizon, Slots::all(backward.len())).into_vec();
+        let at_every_row = || (0..backward.len()).map(forecaster.ahead(horizon)).collect();
         track.in_sample = self.extras.in_sample.then(|| self.unfitted(at, at_every_row(), step));
-        track.forecasts = forecaster.forecasts(horizon, slots);
+        track.forecasts = slots.map(forecaster.ahead(horizon));
         track.forecasts[..slots.before(trained_from)].fill(f64::NAN);
         self.finish(at, track, step);
         for origin in slots.rows().take(track.bounds.len()) {

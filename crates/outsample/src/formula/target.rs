@@ -102,6 +102,11 @@ impl TargetFunction {
 }
 
 impl Target {
+    /// The runs of steps that have one backward formula: all of a level's, and each of a return's.
+    pub(crate) fn formulas(&self) -> impl Iterator<Item = &[Step]> {
+        self.steps.chunk_by(|one, next| one.backward == next.backward)
+    }
+
     /// Whether an outcome holds a window, difference or return over more rows than its horizon.
     pub(crate) fn is_wider_than_its_horizon(&self, graph: &Graph) -> bool {
         self.steps.iter().any(|step| graph.width(step.backward) > step.horizon)

@@ -7,7 +7,6 @@ use outsample_kernels::rolling::{self, Moment};
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Method, Spread};
-use crate::slots::{ByOrigin, Slots};
 use crate::study::{Key, Shape};
 use crate::{Frequency, TargetKind};
 
@@ -120,24 +119,23 @@ pub(crate) struct Forecaster<'a> {
 }
 
 impl Forecaster<'_> {
-    /// The forecast at each origin, from the values up to its row.
-    #[inline]
-    pub(crate) fn forecasts(&self, horizon: usize, slots: Slots) -> ByOrigin<f64> {
-        let values = &*self.values;
-        match self.baseline {
-            Baseline::Mean | Baseline::Naive => slots.map(|row| values[row]),
-            Baseline::Zero => slots.map(|_| 0.0),
-            Baseline::Seasonal(_) => {
-                let back = horizon.next_multiple_of(self.period) - horizon;
-                slots.map(|row| row.checked_sub(back).map_or(f64::NAN, |row| values[row]))
-            }
+    /// Gives the forecast at any row, from the values up to that row.
+    #[inline(always)]
+    pub(crate) fn ahead(&self, horizon: usize) -> impl Fn(usize) -> f64 {
+        let (baseline, values) = (self.baseline, &*self.values);
+        let (back, first) = match baseline {
+            Baseline::Seasonal(_) => (horizon.next_multiple_of(self.period) - horizon, 0),
+            Baseline::Drift => (0, values.iter().position(|x| !x.is_nan()).unwrap_or(0)),
+            _ => (0, 0),
+        };
+        #[inline(always)]
+        move |row| match baseline {
+            Baseline::Zero => 0.0,
+            Baseline::Drift if row <= first => f64::NAN,
             Baseline::Drift => {
-                let first = values.iter().position(|x| !x.is_nan()).unwrap_or(0);
-                slots.map(|row| match (row > first, values[row]) {
-                    (true, x) => x + horizon as f64 * (x - values[first]) / (row - first) as f64,
-                    (false, _) => f64::NAN,
-                })
+                values[row] + horizon as f64 * (values[row] - values[first]) / (row - first) as f64
             }
+            _ => values.get(row.wrapping_sub(back)).copied().unwrap_or(f64::NAN),
         }
     }
 }

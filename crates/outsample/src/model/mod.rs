@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use average::{Average, By};
-pub(crate) use baseline::{BASELINES, Baseline};
+pub(crate) use baseline::{BASELINES, Baseline, Forecaster};
 pub(crate) use column::DatedBy;
 use outsample_kernels::least_squares::{Detail, Fits, Workspace};
 use serde::{Deserialize, Serialize};

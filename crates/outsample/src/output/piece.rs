@@ -7,7 +7,6 @@ use outsample_kernels::least_squares::Fits;
 use super::Cell::{self, Count, Date, Number, Text};
 use super::Output;
 use crate::backtest::FitRows;
-use crate::score::Sums;
 use crate::strategy::{PASSIVE, wealth};
 use crate::summary::Term;
 use crate::{EntityResult, Plan, StepView};
@@ -212,7 +211,7 @@ impl<'a> Subject<'a> {
     #[rustfmt::skip]
     fn scores(self, write: &mut impl FnMut(&[Cell<'a>])) {
         let (result, [entity, group, model]) = (self.result, self.names());
-        let it = Sums::of_entity(self.plan, result, self.model).scores();
+        let it = result.scores(self.plan, self.model);
         write(&[
             entity, group, model, Text(self.plan.benchmark_name(result.benchmark)), Count(it.n),
             Number(it.r2_oos), Number(it.corr2), Number(it.rmse), Number(it.mae), Count(it.hits),

@@ -72,7 +72,9 @@ impl EntityResult {
 
     /// A model's scores over every step.
     pub fn scores(&self, plan: &Plan, model: usize) -> Scores {
-        Sums::of_entity(plan, self, model).scores()
+        let mut sums = Sums::new(plan);
+        sums.add_entity(self, model);
+        sums.scores()
     }
 
     /// Each strategy's wealth, out of sample and then in sample.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::significance::{diebold_mariano, mean_above_zero};
-use super::{ByPeriod, Sums, Test};
+use super::{Added, ByPeriod, Sums, Test};
 use crate::plan::Benchmark;
 use crate::{EntityResult, Plan, StepView};
 
@@ -27,26 +27,26 @@ pub struct Tests {
 pub(crate) struct Gains(ByPeriod);
 
 impl Gains {
-    /// Adds one step of an entity. `sums` are each model's for that step. Squared errors are
+    /// Adds one step of an entity. `added` has each model's sums for it. Squared errors are
     /// multiplied by `scale`, so that no large entity drowns the others.
     pub(crate) fn add(
         &mut self,
         plan: &Plan,
         (entity, step): (&EntityResult, StepView<'_>),
-        sums: &[Sums],
+        added: &[Added],
         scale: f64,
     ) {
         let (origins, kind) = (step.scored(), plan.target.kind);
         let outcomes = origins.iter().map(|origin| origin + step.horizon());
-        self.0.add(COLUMNS * sums.len(), &entity.clock, outcomes, |at, cells| {
-            for (model, (cells, sums)) in cells.chunks_exact_mut(COLUMNS).zip(sums).enumerate() {
+        self.0.add(COLUMNS * added.len(), &entity.clock, outcomes, |at, cells| {
+            for (model, (cells, added)) in cells.chunks_exact_mut(COLUMNS).zip(added).enumerate() {
                 let scored = step.record(model).at(origins[at]);
                 let (miss, shift) =
                     (scored.actual - scored.benchmark, scored.forecast - scored.benchmark);
                 // (a−b)² − (a−f)² + (b−f)², multiplied out so that nothing cancels.
                 cells[0] += scale * (2.0 * miss * shift);
                 cells[1] += scale * (2.0 * miss - shift) * shift;
-                let ([called, rose], [calls, rises]) = (scored.ups(kind), sums.up_shares());
+                let ([called, rose], [calls, rises]) = (scored.ups(kind), added.up_shares);
                 cells[2] += (f64::from(called) - calls) * (f64::from(rose) - rises);
             }
         });

@@ -17,7 +17,7 @@ pub(crate) use periods::ByPeriod;
 pub use residuals::Residuals;
 pub use significance::Test;
 pub(crate) use significance::{overlap_lags, student_p, t_score};
-pub(crate) use sums::Sums;
+pub(crate) use sums::{Added, Sums};
 pub use sums::{Scores, ToleranceHits, Ups};
 pub(crate) use totals::Totals;
 

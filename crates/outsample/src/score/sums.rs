@@ -1,7 +1,5 @@
 //! Scores as sums that merge, so that entities can be pooled without keeping their forecasts.
 
-use std::borrow::Borrow;
-
 use serde::{Deserialize, Serialize};
 
 use super::Scored;
@@ -68,7 +66,7 @@ pub struct Ups {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Sums {
-    kind: Option<TargetKind>,
+    is_level: bool,
     pub(crate) n: usize,
     error: f64,
     absolute_error: f64,
@@ -92,76 +90,99 @@ pub(crate) struct Sums {
     products: [f64; 3],
 }
 
+/// What else is wanted of the forecasts that have just been added to some [`Sums`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Added {
+    /// The squared errors of the model, and of the benchmark.
+    pub(crate) squares: [f64; 2],
+    /// The shares of forecasts, and of outcomes, that were up.
+    pub(super) up_shares: [f64; 2],
+}
+
 impl Sums {
-    /// The sums of one model over one step of an entity.
-    pub(crate) fn of(plan: &Plan, entity: &EntityResult, step: StepView<'_>, model: usize) -> Self {
-        let kind = plan.target.kind;
-        let start =
-            |&tolerance: &f64| ToleranceHits { tolerance, n: 0, hits: 0, ups: Ups::default() };
+    pub(crate) fn new(plan: &Plan) -> Self {
+        let start = |&tolerance| ToleranceHits { tolerance, n: 0, hits: 0, ups: Ups::default() };
         let tolerances = plan.scoring.zero_tolerances.iter().map(start).collect();
-        let mut sums = Sums { kind: Some(kind), tolerances, ..Sums::default() };
-        let Some(&first) = step.scored().first() else { return sums };
+        Sums { is_level: plan.target.kind == TargetKind::Level, tolerances, ..Sums::default() }
+    }
+
+    /// Adds the scored forecasts of one model in one step of an entity.
+    #[inline]
+    pub(crate) fn add(&mut self, entity: &EntityResult, step: StepView<'_>, model: usize) -> Added {
+        let origins @ &[first, ..] = step.scored() else { return Added::default() };
+        let kind = if self.is_level { TargetKind::Level } else { TargetKind::Return };
         let (record, bounds) = (step.record(model), &step.track(model).bounds[..]);
         let typical = entity.typical_changes.as_ref().map(|(slots, values)| (*slots, &values[..]));
         let first = record.at(first);
-        for &origin in step.scored() {
+        let (mut squares, mut ups, mut shifts) = ([0.0; 2], [0; 2], [0.0; 2]);
+        for &origin in origins {
             let scored @ Scored { forecast, actual, benchmark } = record.at(origin);
             let error = actual - forecast;
-            sums.n += 1;
-            sums.error += error;
-            sums.absolute_error += error.abs();
-            sums.squared_error += error * error;
-            sums.benchmark_squared_error += (actual - benchmark).powi(2);
-            sums.above += usize::from(forecast > actual);
+            self.error += error;
+            self.absolute_error += error.abs();
+            squares = [squares[0] + error * error, squares[1] + (actual - benchmark).powi(2)];
+            self.above += usize::from(forecast > actual);
             // Taken about the first values, so that a constant forecast has no variance at all.
-            sums.means[0] += forecast - first.forecast;
-            sums.means[1] += actual - first.actual;
-            let (neutral, [called, rose]) = (scored.neutral(kind), scored.ups(kind));
+            shifts = [shifts[0] + (forecast - first.forecast), shifts[1] + (actual - first.actual)];
+            let (neutral, [called, rose]) =
+                (scored.neutral(kind), scored.ups(kind).map(usize::from));
             let hit = usize::from(scored.is_hit(kind));
-            sums.calls += usize::from(called);
-            sums.ups += usize::from(rose);
-            sums.downs += usize::from(actual < neutral);
-            sums.hits += hit;
-            for bold in &mut sums.tolerances {
+            ups = [ups[0] + called, ups[1] + rose];
+            self.downs += usize::from(actual < neutral);
+            self.hits += hit;
+            for bold in &mut self.tolerances {
                 let counts = usize::from((forecast - neutral).abs() > bold.tolerance);
                 bold.n += counts;
                 bold.hits += counts * hit;
-                bold.ups.forecasts += counts * usize::from(called);
-                bold.ups.outcomes += counts * usize::from(rose);
+                bold.ups.forecasts += counts * called;
+                bold.ups.outcomes += counts * rose;
             }
-            let [lower, upper] = *bounds.get(step.slots().of(origin)).unwrap_or(&[f64::NAN; 2]);
-            sums.intervals += usize::from(!lower.is_nan());
-            sums.covered += usize::from((lower <= actual) & (actual <= upper));
+            if let Some(&[lower, upper]) = bounds.get(step.slots().of(origin)) {
+                self.intervals += usize::from(!lower.is_nan());
+                self.covered += usize::from((lower <= actual) & (actual <= upper));
+            }
             if let Some(typical) = typical.map(|(slots, values)| values[slots.of(origin)]) {
                 if error != 0.0 {
-                    sums.relative_error += 200.0 * error.abs() / (actual.abs() + forecast.abs());
+                    self.relative_error += 200.0 * error.abs() / (actual.abs() + forecast.abs());
                 }
                 if typical > 0.0 {
-                    sums.scaled_error += error.abs() / typical;
-                    sums.scaled += 1;
+                    self.scaled_error += error.abs() / typical;
+                    self.scaled += 1;
                 }
             }
         }
-        let n = sums.n as f64;
-        sums.means = [first.forecast + sums.means[0] / n, first.actual + sums.means[1] / n];
-        for &origin in step.scored() {
+        let n = origins.len() as f64;
+        let means = [first.forecast + shifts[0] / n, first.actual + shifts[1] / n];
+        let products = origins.iter().fold([0.0; 3], |[ff, aa, fa], &origin| {
             let scored = record.at(origin);
-            let (f, a) = (scored.forecast - sums.means[0], scored.actual - sums.means[1]);
-            let [ff, aa, fa] = sums.products;
-            sums.products = [ff + f * f, aa + a * a, fa + f * a];
+            let (f, a) = (scored.forecast - means[0], scored.actual - means[1]);
+            [ff + f * f, aa + a * a, fa + f * a]
+        });
+        self.add_moments(origins.len(), means, products);
+        self.squared_error += squares[0];
+        self.benchmark_squared_error += squares[1];
+        (self.calls, self.ups) = (self.calls + ups[0], self.ups + ups[1]);
+        Added { squares, up_shares: ups.map(|count| count as f64 / n) }
+    }
+
+    /// Adds every step of an entity.
+    pub(crate) fn add_entity(&mut self, entity: &EntityResult, model: usize) {
+        entity.steps.iter().for_each(|step| _ = self.add(entity, step, model));
+    }
+
+    /// Chan, Golub and LeVeque's update of centred sums, by those of `n` more forecasts.
+    #[inline]
+    fn add_moments(&mut self, n: usize, means: [f64; 2], products: [f64; 3]) {
+        if self.n == 0 {
+            return (self.n, self.means, self.products) = (n, means, products);
         }
-        sums
-    }
-
-    /// The sums of one model over every step of an entity.
-    pub(crate) fn of_entity(plan: &Plan, entity: &EntityResult, model: usize) -> Self {
-        Sums::pooled(entity.steps.iter().map(|step| Sums::of(plan, entity, step, model)))
-    }
-
-    pub(crate) fn pooled(parts: impl IntoIterator<Item = impl Borrow<Sums>>) -> Self {
-        let mut pooled = Sums::default();
-        parts.into_iter().for_each(|part| pooled.merge(part.borrow()));
-        pooled
+        let share = n as f64 / (self.n + n) as f64;
+        let (f, a) = (means[0] - self.means[0], means[1] - self.means[1]);
+        for (at, shift) in [f * f, a * a, f * a].into_iter().enumerate() {
+            self.products[at] += products[at] + shift * share * self.n as f64;
+        }
+        self.means = [self.means[0] + f * share, self.means[1] + a * share];
+        self.n += n;
     }
 
     /// The shares of forecasts, and of outcomes, that were up.
@@ -174,7 +195,7 @@ impl Sums {
     }
 
     fn of_level(&self, score: f64) -> f64 {
-        if self.kind == Some(TargetKind::Level) { score } else { f64::NAN }
+        if self.is_level { score } else { f64::NAN }
     }
 
     pub(crate) fn r2_oos(&self) -> f64 {
@@ -182,17 +203,7 @@ impl Sums {
     }
 
     pub(crate) fn merge(&mut self, other: &Sums) {
-        if self.n == 0 {
-            return self.clone_from(other);
-        }
-        // Chan, Golub and LeVeque's update of centred sums.
-        let share = other.n as f64 / (self.n + other.n) as f64;
-        let (f, a) = (other.means[0] - self.means[0], other.means[1] - self.means[1]);
-        for (at, shift) in [f * f, a * a, f * a].into_iter().enumerate() {
-            self.products[at] += other.products[at] + shift * share * self.n as f64;
-        }
-        self.means = [self.means[0] + f * share, self.means[1] + a * share];
-        self.n += other.n;
+        self.add_moments(other.n, other.means, other.products);
         self.error += other.error;
         self.absolute_error += other.absolute_error;
         self.squared_error += other.squared_error;

@@ -12,12 +12,12 @@ pub(crate) struct Totals {
 
 impl Totals {
     pub(crate) fn new(plan: &Plan) -> Self {
-        Totals { sums: vec![Sums::default(); plan.models.len()], portfolio: Portfolio::default() }
+        Totals { sums: vec![Sums::new(plan); plan.models.len()], portfolio: Portfolio::default() }
     }
 
-    pub(crate) fn add(&mut self, plan: &Plan, entity: &EntityResult) {
+    pub(crate) fn add(&mut self, entity: &EntityResult) {
         for (model, sums) in self.sums.iter_mut().enumerate() {
-            sums.merge(&Sums::of_entity(plan, entity, model));
+            sums.add_entity(entity, model);
         }
         entity.ledgers.iter().take(1).for_each(|ledger| self.portfolio.add(ledger, &entity.clock));
     }

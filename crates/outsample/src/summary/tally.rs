@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Clock, Skipped};
 use crate::backtest::TermTally;
 use crate::plan::Benchmark;
-use crate::score::{Gains, Sums, r2_oos};
+use crate::score::{Added, Gains, Sums, r2_oos};
 use crate::strategy::Portfolio;
 use crate::{EntityResult, Error, Plan, RowDate, timeline};
 
@@ -36,7 +36,7 @@ pub(crate) struct Tally {
     pub(crate) first_skip: Option<Error>,
     /// The latest entity's sums, by step and then model.
     #[serde(skip)]
-    scratch: Vec<Sums>,
+    scratch: Vec<Added>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,7 +65,7 @@ pub(crate) struct ModelTally {
 impl Tally {
     pub(crate) fn new(plan: &Plan) -> Self {
         let steps = plan.target.steps.len();
-        let model = ModelTally { steps: vec![Sums::default(); steps], ..ModelTally::default() };
+        let model = ModelTally { steps: vec![Sums::new(plan); steps], ..ModelTally::default() };
         Tally {
             entities: 0,
             models: vec![model; plan.models.len()],
@@ -84,25 +84,30 @@ impl Tally {
     }
 
     pub(crate) fn add(&mut self, plan: &Plan, entity: &EntityResult) {
-        let (mut sums, models) = (std::mem::take(&mut self.scratch), self.models.len());
-        sums.clear();
+        let (added, models) = (&mut self.scratch, self.models.len());
+        added.clear();
         let scale = entity.pooling_scale(plan);
         for (at, step) in entity.steps.iter().enumerate() {
-            sums.extend((0..models).map(|model| Sums::of(plan, entity, step, model)));
-            let of_step = &sums[at * models..];
-            self.models.iter_mut().zip(of_step).for_each(|(model, it)| model.steps[at].merge(it));
+            for (model, tally) in self.models.iter_mut().enumerate() {
+                added.push(tally.steps[at].add(entity, step, model));
+            }
             if scale.is_finite() {
-                self.gains[at].add(plan, (entity, step), of_step, scale);
+                self.gains[at].add(plan, (entity, step), &added[at * models..], scale);
             }
         }
-        let steps_of = |model: usize| sums[model..].iter().step_by(models);
         for (at, model) in self.models.iter_mut().enumerate() {
-            model.add(entity, at, steps_of(at));
+            model.add(entity, at, added.chunks_exact(models).map(|step| step[at].squares));
         }
-        if let Some(group) = &entity.group {
-            self.add_group(group, 1, (0..models).map(|model| Sums::pooled(steps_of(model))));
+        if let Some(name) = &entity.group {
+            let (count, sums) = match self.groups.get_mut(name) {
+                Some(group) => group,
+                None => {
+                    self.groups.entry(name.clone()).or_insert((0, vec![Sums::new(plan); models]))
+                }
+            };
+            *count += 1;
+            sums.iter_mut().enumerate().for_each(|(model, sums)| sums.add_entity(entity, model));
         }
-        self.scratch = sums;
         self.entities += 1;
         self.add_benchmark(entity.benchmark, 1);
         self.add_clock(Clock::of(entity), &entity.clock);
@@ -129,7 +134,7 @@ impl Tally {
         other
             .groups
             .into_iter()
-            .for_each(|(name, (count, sums))| self.add_group(&name, count, sums));
+            .for_each(|(name, (count, sums))| self.add_group(name, count, sums));
         other.benchmarks.into_iter().for_each(|(it, count)| self.add_benchmark(it, count));
         if let (Some(clock), Some(longest)) = (other.clock, &other.longest_clock) {
             self.add_clock(clock, longest);
@@ -144,9 +149,9 @@ impl Tally {
         self.first_skip = self.first_skip.take().or(other.first_skip);
     }
 
-    fn add_group(&mut self, name: &str, entities: usize, sums: impl IntoIterator<Item = Sums>) {
-        let Some((count, all)) = self.groups.get_mut(name) else {
-            self.groups.insert(name.into(), (entities, Vec::from_iter(sums)));
+    fn add_group(&mut self, name: String, entities: usize, sums: Vec<Sums>) {
+        let Some((count, all)) = self.groups.get_mut(&name) else {
+            self.groups.insert(name, (entities, sums));
             return;
         };
         *count += entities;
@@ -179,11 +184,11 @@ impl Tally {
 }
 
 impl ModelTally {
-    fn add<'a>(
+    fn add(
         &mut self,
         entity: &EntityResult,
         model: usize,
-        steps: impl Iterator<Item = &'a Sums>,
+        squares: impl Iterator<Item = [f64; 2]>,
     ) {
         for track in entity.steps.tracks(model) {
             self.fits += track.fit_count;
@@ -193,9 +198,8 @@ impl ModelTally {
                 self.first_exploded = Some((entity.name.clone(), entity.clock.date(origin)));
             }
         }
-        let errors @ [error, _] = steps.fold([0.0; 2], |[own, benchmark], step| {
-            [own + step.squared_error, benchmark + step.benchmark_squared_error]
-        });
+        let errors @ [error, _] =
+            squares.fold([0.0; 2], |sums, step| [sums[0] + step[0], sums[1] + step[1]]);
         self.r2s.push(r2_oos(errors));
         if error > self.largest.1 {
             self.largest = (entity.name.clone(), error);
@@ -225,7 +229,9 @@ impl ModelTally {
 
     /// Over all the steps.
     pub(crate) fn sums(&self) -> Sums {
-        Sums::pooled(&self.steps)
+        let mut pooled = self.steps[0].clone();
+        self.steps[1..].iter().for_each(|step| pooled.merge(step));
+        pooled
     }
 }
 

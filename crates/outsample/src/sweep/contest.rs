@@ -140,7 +140,7 @@ impl<'a> Scoring<'a> {
 
     /// `places` has each row's place among the dates of all entities.
     fn add(&mut self, plan: &Plan, (entity, result): (usize, &EntityResult), places: &[usize]) {
-        self.totals.add(plan, result);
+        self.totals.add(result);
         self.clock = (result.clock.frequency(), result.clock.dating());
         for (at, model) in self.models.iter_mut().enumerate() {
             for (index, step) in result.steps.iter().enumerate() {
@@ -181,19 +181,16 @@ impl<'a> Scoring<'a> {
         let width = 1 + rivals.len();
         for (index, step) in result.steps.iter().enumerate().filter(|_| scale.is_finite()) {
             let backward = &values[plan.target.steps[index].backward];
-            let slots = step.slots();
-            let forecast =
-                |it: &Baseline| it.on(backward, frequency).forecasts(step.horizon(), slots);
-            let forecasts: Vec<_> = rivals.iter().map(forecast).collect();
+            let rivals: Vec<_> = rivals.iter().map(|it| it.on(backward, frequency)).collect();
+            let forecasts: Vec<_> = rivals.iter().map(|it| it.ahead(step.horizon())).collect();
             let origins: Vec<usize> = self.field.origins(entity, index).collect();
             let outcomes = origins.iter().map(|origin| origin + step.horizon());
             self.gains.add(models * width, &result.clock, outcomes, |at, cells| {
                 let origin = origins[at];
                 for (model, cells) in cells.chunks_exact_mut(width).enumerate() {
                     let [own, benchmark] = losses(step, model, origin);
-                    let theirs = forecasts
-                        .iter()
-                        .map(|it| (step.actual()[origin] - slots.read(it, origin)).powi(2));
+                    let theirs =
+                        forecasts.iter().map(|it| (step.actual()[origin] - it(origin)).powi(2));
                     for (cell, theirs) in
                         cells.iter_mut().zip([benchmark].into_iter().chain(theirs))
                     {
