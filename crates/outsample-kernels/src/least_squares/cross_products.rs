@@ -192,21 +192,28 @@ impl<'a> CrossProducts<'a> {
         let first_early = group.first_end.wrapping_sub(self.length);
         for column in 0..order {
             let (slots, shift) = (&mut fringe[column], &mut group.shifts[column]);
-            let (late, early): ([f64; FRINGE], [f64; FRINGE]);
+            let (mut late_edge, mut early_edge) = ([0.0; FRINGE], [0.0; FRINGE]);
+            let (late, early, level);
             if let Some(values) = self.column(column) {
-                *shift = Lanes::splat(self.shift(values, anchor));
-                late = rows_from(values, group.first_end, shift.0[0]);
-                early = rows_from(values, first_early, shift.0[0]);
+                level = self.shift(values, anchor);
+                late = rows_in(values, group.first_end, level, &mut late_edge);
+                early = rows_in(values, first_early, level, &mut early_edge);
             } else {
-                *shift = Lanes::ZERO;
-                late = [1.0; FRINGE];
-                early =
-                    std::array::from_fn(|slot| f64::from(group.first_end + slot >= self.length));
+                // Zeros and then ones, of which the rows before the first pair take the zeros.
+                const EDGE: [[f64; FRINGE]; 2] = [[0.0; FRINGE], [1.0; FRINGE]];
+                let absent = self.length.saturating_sub(group.first_end).min(FRINGE);
+                level = 0.0;
+                late = &EDGE[1];
+                early = EDGE.as_flattened()[FRINGE - absent..]
+                    .first_chunk()
+                    .expect("it is long enough");
             }
+            let level = Lanes::splat(level);
+            *shift = level;
             for (slot, lanes) in slots.iter_mut().enumerate() {
                 let (late, early) = (Lanes::splat(late[slot]), Lanes::splat(early[slot]));
                 let values = simd.if_less(Lanes::splat(slot as f64), Lanes::INDEX, late, early);
-                *lanes = simd.sub(values, *shift);
+                *lanes = simd.sub(values, level);
             }
         }
     }
@@ -384,6 +391,23 @@ pub(super) fn rows_from<const N: usize>(values: &[f64], first: usize, absent: f6
         None if first.wrapping_add(N) >= values.len() + N => [absent; N],
         None => {
             std::array::from_fn(|slot| *values.get(first.wrapping_add(slot)).unwrap_or(&absent))
+        }
+    }
+}
+
+/// [`rows_from`] in place, unless they pass an edge. A value in memory is the quickest to splat.
+#[inline(always)]
+fn rows_in<'a, const N: usize>(
+    values: &'a [f64],
+    first: usize,
+    absent: f64,
+    edge: &'a mut [f64; N],
+) -> &'a [f64; N] {
+    match values.get(first..).and_then(<[f64]>::first_chunk) {
+        Some(rows) => rows,
+        None => {
+            *edge = rows_from(values, first, absent);
+            edge
         }
     }
 }

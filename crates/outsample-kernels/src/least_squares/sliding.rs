@@ -41,7 +41,7 @@ impl<'a> SlidingOls<'a> {
     }
 
     /// Replaces `fits` with a fit on the pairs `span.start(end)..end` for each of `ends`, which
-    /// should not decrease.
+    /// must not decrease.
     ///
     /// # Panics
     /// If an end is greater than the number of pairs.
@@ -174,10 +174,7 @@ impl<'a> Sliding<'a> {
         workspace: &mut Workspace,
         fits: &mut Fits,
     ) {
-        assert!(
-            ends.iter().all(|&end| end <= self.pairs.target.len()),
-            "a window passes the pairs"
-        );
+        assert!(ends.last() <= Some(&self.pairs.target.len()), "a window passes the pairs");
         fits.reset(ends.len(), self.terms(), detail);
         workspace.hard.clear();
         if self.pairs.target.is_empty() {
