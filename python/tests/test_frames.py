@@ -276,3 +276,13 @@ def test_a_panel_s_fits_are_the_same_when_worked_out_later(task, panel):
     for name in kept.tables:
         pd.testing.assert_frame_equal(later.table(name), kept.table(name), check_exact=True)
     assert len(later.coefficients) == 3 * len(later.fits) > 0
+
+
+def test_a_late_infinity_or_code_among_floats_is_missing():
+    clean = simulated_prices(40_000)
+    odd, rows = clean.copy(), clean.index[[39_000, 39_400, 39_800]]
+    odd.loc[rows, "B"], clean.loc[rows, "B"] = [np.inf, -np.inf, -1111.0], np.nan
+    keys = {"target": "future_return(A, 1)", "features": ["B"], "test": 1500}
+    got = outsample.backtest(odd, missing=["-1111"], **keys).forecasts
+    pd.testing.assert_frame_equal(got, outsample.backtest(clean, **keys).forecasts)
+    assert not got.origin.isin(rows).any() and len(got) > 1400

@@ -36,7 +36,6 @@ mod roster;
 mod slab;
 mod stored;
 mod undated;
-mod values;
 mod words;
 mod workbook;
 mod zones;

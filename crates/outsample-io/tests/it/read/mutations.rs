@@ -128,8 +128,9 @@ fn damaged_text_gives_a_sound_table_or_an_error() {
 /// Plain rows are read many at a time, column by column, and rows with quotes one by one.
 #[test]
 fn quoting_a_cell_in_every_row_changes_nothing() {
-    const ODD: [&str; 14] = [
+    const ODD: [&str; 15] = [
         "",
+        " firm1 ",
         " ",
         "NA",
         "inf",
@@ -150,9 +151,11 @@ fn quoting_a_cell_in_every_row_changes_nothing() {
         let (rarity, is_panel) = (random.random_range(100..6000), case % 3 > 0);
         let line_end = ["\n", "\r\n"][case % 2];
         let mut files = [0; 2].map(|_| format!("note,id,sector,Date,x,y{line_end}"));
+        let mut is_short = false;
         for row in 0..1500 {
             let (entity, day) = [(0, row), (row / 30, row % 30), (row % 50, row / 50)][case % 3];
-            let [x, y] = [0; 2].map(|_| format!("{:.2}", random.random_range(-50.0..900.0)));
+            let [x, y] =
+                [2, 0].map(|digits| format!("{:.digits$}", random.random_range(-50.0..9e4)));
             let day = Stamp::from_days(18_000 + day).to_string();
             let mut cells = vec![format!("firm{entity}"), format!("s{}", entity % 3), day, x, y];
             for cell in &mut cells {
@@ -160,7 +163,12 @@ fn quoting_a_cell_in_every_row_changes_nothing() {
                     *cell = ODD.choose(&mut random).unwrap().to_string();
                 }
             }
-            cells.truncate(if random.random_range(0..rarity) == 0 { 4 } else { 5 });
+            // A short row and then a long one have as many cells as two whole rows.
+            let was_short = std::mem::replace(&mut is_short, random.random_range(0..rarity) == 0);
+            cells.resize(
+                5 + usize::from(was_short && case % 4 < 2) - usize::from(is_short),
+                "".into(),
+            );
             for (file, note) in files.iter_mut().zip(["word", "\"word\""]) {
                 *file += &format!("{note},{}{line_end}", cells.join(","));
             }

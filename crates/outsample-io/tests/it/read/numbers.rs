@@ -127,3 +127,19 @@ fn true_and_false_are_numbers_only_among_themselves() {
     assert_eq!(read(&file("True|FALSE|true")).columns[0].values, [1.0, 0.0, 1.0]);
     assert_refused(file("2.5|TRUE|3"), &["`TRUE` is not a number"]);
 }
+
+#[test]
+fn a_column_of_whole_numbers_may_end_in_any_other() {
+    let options = ReadOptions { missing: vec!["-1111".into()], ..Default::default() };
+    let whole: Vec<String> = (0..300).map(|row| (12_345 * row - 5000).to_string()).collect();
+    for (last, expected) in
+        [("1234.5", 1234.5), ("1234,5", 1234.5), ("2e+03", 2e3), ("-1111", f64::NAN)]
+    {
+        let table = read_with(file(&format!("{}|{last}|1000", whole.join("|"))), &options).unwrap();
+        let values = (0..300).map(|row| f64::from(12_345 * row - 5000)).chain([expected, 1000.0]);
+        assert_eq!(
+            format!("{:?}", table.columns[0].values),
+            format!("{:?}", Vec::from_iter(values))
+        );
+    }
+}
