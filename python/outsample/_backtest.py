@@ -55,7 +55,6 @@ def backtest(
     sources, models = listed(data), listed(model)
     given = {"window": window, "test": test, **keys}
     values = {_DOTTED.get(key, key): value for key, value in given.items() if value is not None}
-    _check_lags(sources, values)
     _check_own_values("data", [it for it in sources if not _sources.is_path(it)], values)
     _check_own_values("model", [it for it in models if not isinstance(it, str | None)], values)
     if features is not None and not any(map(_lacks_features, models)):
@@ -66,17 +65,6 @@ def backtest(
     models = [_with_features(it, features) for it in models]
     study = Study(sources, target, models, series=series, parameters=parameters).with_values(values)
     return study.run(outputs=outputs, executor=executor, threads=threads, progress=progress)
-
-
-def _check_lags(sources: list[Any], values: Mapping[str, Any]) -> None:
-    """A lag on every source, the target's too, cancels out and lets through what it was to stop."""
-    for key in "known_after", "dated":
-        if len(sources) > 1 and f"data.{key}" in values:
-            raise StudyError(
-                f"`{key}` would apply to all {len(sources)} sources, the target's included\n"
-                "  help: give it to the one that it describes: "
-                f"[prices, outsample.Data(other, {key}={values[f'data.{key}']!r})]"
-            )
 
 
 def _check_own_values(section: str, items: list[Any], values: Mapping[str, Any]) -> None:

@@ -150,7 +150,8 @@ class Study:
                     "or build the study without that key"
                 )
         study = copy(self)
-        study._document = self._document.with_values(plain(given, ""))
+        with _hints.added(is_from_file=bool(self._folder)):
+            study._document = self._document.with_values(plain(given, ""))
         if any(key == "data" or key.endswith(".path") for key in given):
             # A frame stands in only for the path that it was given for.
             both = zip(self._frames, self._document.paths(), study._document.paths(), strict=False)

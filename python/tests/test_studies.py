@@ -171,7 +171,7 @@ def test_a_bad_study_is_named(keys, words, prices):
 
 @pytest.mark.parametrize("keys", [{"known_after": "1d"}, {"dated": "day"}])
 def test_a_lag_is_not_given_to_every_source(keys, prices):
-    with pytest.raises(StudyError, match=r"all 2 sources(.|\n)*outsample\.Data\(other"):
+    with pytest.raises(StudyError, match=r"every source(.|\n)*outsample\.Data\("):
         backtest([prices.A, prices.B], **keys)
 
 

@@ -53,3 +53,20 @@ fn a_monthly_mean_dated_on_the_first_is_unseen_until_after_its_month() {
         assert_eq!(seen[&format!("2020-{day}")], published[&format!("2020-{month}-01")], "{day}");
     }
 }
+
+#[test]
+fn a_lag_from_the_command_line_must_name_its_file() {
+    let folder = Folder::new();
+    let rows: String = (1..=28).map(|day| format!("2021-02-{day:02},{day}\n")).collect();
+    folder.write("own.csv", format!("date,own\n{rows}"));
+    folder.write("other.csv", format!("date,other\n{rows}"));
+    let study = "target = 'future(own, 1)'\ndata = [{ path = 'own.csv' }, { path = 'other.csv' }]\n\
+                 model = { kind = 'column', features = ['own - other'], dated_by = 'origin' }";
+    folder.write("study.toml", study);
+    for flag in [["--known-after", "1d"], ["--set", "data.known_after=1d"], ["--dated", "day"]] {
+        let ran = folder.run(&["run", "study.toml", flag[0], flag[1]]);
+        assert!(ran.code == Some(2) && ran.stderr.contains("`data.2."), "{}", ran.stderr);
+    }
+    let summary = folder.summary(&["run", "study.toml", "--set", "data.2.known_after=3d"]);
+    assert_eq!(summary["models"][0]["live"][0]["forecast"], 3.0);
+}

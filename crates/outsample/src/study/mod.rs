@@ -56,7 +56,8 @@ impl Study {
     /// typed; text needs no quotes. `model.cutoff` means every model's, and `model.NAME.cutoff` or
     /// `model.2.cutoff` one model's.
     ///
-    /// Fails if there is no such parameter, section or model.
+    /// Fails if there is no such parameter, section or model, or if `data.known_after` or `data.dated`
+    /// would apply to several files.
     pub fn set(&mut self, name: &str, typed: &str) -> Result<()> {
         self.set_value(name, parse_value(typed))
     }
@@ -81,6 +82,17 @@ impl Study {
         };
         let path = locate::KeyPath::default().key(section);
         let slot = self.document.entry(section).or_insert(empty);
+        // A lag on the target's file too cancels out, and lets through what it was meant to stop.
+        if let ("data", "known_after" | "dated", Some([_, _, ..])) =
+            (section, rest, slot.as_array().map(Vec::as_slice))
+        {
+            let error = Error::study(format!(
+                "`{rest}` would apply to every source, the target's included"
+            ));
+            return Err(error.mend(format!(
+                "write it in the [[data]] of the one that it describes, or set it by that one's number, as `data.2.{rest}`"
+            )));
+        }
         assign(slot, path, rest, &value, &mut self.overridden).map_err(|error| error.at(name))
     }
 
