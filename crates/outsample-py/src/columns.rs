@@ -48,10 +48,16 @@ impl<'a> Columns<'a> {
             part
         };
         let mut all = Columns::new(columns);
-        for batch in pieces.chunks(PIECES_HELD) {
+        let batches = pieces.len().div_ceil(PIECES_HELD);
+        for (done, batch) in (1..).zip(pieces.chunks(PIECES_HELD)) {
             let parts: Vec<Columns<'a>> = batch.par_iter().map(lay_out).collect();
             all.0.par_iter_mut().enumerate().for_each(|(at, column)| {
                 parts.iter().for_each(|part| column.append(&part.0[at]));
+                if done == 1 {
+                    // The other batches are likely to be as long, and growing would copy the column.
+                    column.numbers.reserve_exact(column.numbers.len() * (batches - 1) * 9 / 8);
+                    column.integers.reserve_exact(column.integers.len() * (batches - 1) * 9 / 8);
+                }
             });
         }
         all

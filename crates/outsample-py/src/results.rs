@@ -23,7 +23,8 @@ pub(crate) struct Kept {
     outputs: Vec<Output>,
     /// The plan that ran: in a sweep, the best cell's.
     plan: Option<Plan>,
-    entities: Vec<EntityResult>,
+    /// In the batches that they came in, since joining those would copy them again and again.
+    entities: Vec<Vec<EntityResult>>,
 }
 
 /// What it takes to run a plan again, here.
@@ -70,7 +71,7 @@ impl Sink for Kept {
     }
 
     fn keep(&mut self, entities: Vec<EntityResult>) {
-        self.entities.extend(entities);
+        self.entities.extend(Some(entities).filter(|batch| !batch.is_empty()));
     }
 }
 
@@ -87,7 +88,7 @@ pub(crate) struct Outcome {
     plan: Plan,
     summary: Summary,
     outputs: Vec<Output>,
-    entities: Vec<EntityResult>,
+    entities: Vec<Vec<EntityResult>>,
     /// Present if the entities lack the bulky outputs.
     rerun: Option<Rerun>,
     report: OnceLock<Option<Report>>,
@@ -114,8 +115,7 @@ impl Outcome {
         if !Output::ALL.iter().filter(is_drawn).all(|it| self.outputs.contains(it)) {
             return Ok(None);
         }
-        // A panel's portfolio, which has no steps, comes on its own.
-        for entities in self.entities.chunk_by(|_, next| next.steps().len() > 0) {
+        for entities in &self.entities {
             recorder.receive(&self.plan, entities)?;
         }
         Ok(Some(Report::new(&self.summary, &recorder)))
@@ -154,7 +154,8 @@ impl Outcome {
             None => &self.entities,
         };
         let columns = detached(py, || {
-            let pieces: Vec<_> = output.pieces(&self.plan, entities).collect();
+            let pieces: Vec<_> =
+                entities.iter().flat_map(|batch| output.pieces(&self.plan, batch)).collect();
             Columns::of_pieces(output.columns(), &pieces)
         })?;
         Ok(columns.export(py))
