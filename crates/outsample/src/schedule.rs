@@ -353,7 +353,7 @@ pub(crate) fn matured(origin: usize, horizon: usize) -> usize {
 }
 
 /// The squared errors of rival forecasts, as far as they are known at an origin. Whatever weighs or
-/// chooses among forecasts sees only this.
+/// chooses among forecasts as it goes sees only this.
 pub(crate) struct PastErrors<'a> {
     rivals: &'a [&'a [f64]],
     actual: &'a [f64],
