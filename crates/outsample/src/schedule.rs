@@ -9,6 +9,7 @@ use std::ops::Range;
 use outsample_kernels::Span;
 use outsample_kernels::elementwise::all_finite;
 use outsample_kernels::least_squares::Pairs;
+use smallvec::SmallVec;
 
 use crate::slots::{ByOrigin, Slots};
 
@@ -146,7 +147,8 @@ pub(crate) struct Schedule<'a> {
     outcomes: Cow<'a, [f64]>,
     /// Each fit is made at one of these rows, and serves `refit_every` of them.
     origins: ByOrigin<usize>,
-    ends: ByOrigin<usize>,
+    /// For each fit, how many pairs were known.
+    ends: SmallVec<[usize; 2]>,
 }
 
 impl<'a> Schedule<'a> {
@@ -189,7 +191,7 @@ impl<'a> Schedule<'a> {
             }
             known
         };
-        let ends = Slots::all(origins.len().div_ceil(rule.refit_every)).map(pairs_known_at);
+        let ends = (0..origins.len().div_ceil(rule.refit_every)).map(pairs_known_at).collect();
         Schedule {
             rule,
             features: features.iter().map(|feature| pick(feature, &pair_rows)).collect(),
@@ -390,12 +392,4 @@ impl<'a> PastErrors<'a> {
 /// The place of the first of the smallest values.
 pub(crate) fn least(values: &[f64]) -> usize {
     (0..values.len()).min_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0)
-}
-
-/// At each origin, the value `horizon` rows later: an outcome, which only scoring may see.
-pub(crate) fn ahead(series: &[f64], horizon: usize) -> Vec<f64> {
-    let mut later = Vec::with_capacity(series.len());
-    later.extend_from_slice(series.get(horizon..).unwrap_or_default());
-    later.resize(series.len(), f64::NAN);
-    later
 }

@@ -30,7 +30,8 @@ pub(super) struct DateCells {
 }
 
 impl DateCells {
-    /// Adds the date of every row, if each has one. The date must have no other parts.
+    /// Adds the date of every row, if each has one; if not, what was added is of no use. The date must
+    /// have no other parts.
     #[inline]
     pub(super) fn read_slab<'a>(&self, slab: &impl Slab<'a>, dates: &mut Vec<Written>) -> bool {
         let (cell, raw) = (slab.column(self.column), slab.raw(self.column));

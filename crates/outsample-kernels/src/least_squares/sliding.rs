@@ -44,7 +44,7 @@ impl<'a> SlidingOls<'a> {
     /// must not decrease.
     ///
     /// # Panics
-    /// If an end is greater than the number of pairs.
+    /// If the last end is greater than the number of pairs.
     pub fn fit(&self, ends: &[usize], detail: Detail, workspace: &mut Workspace, fits: &mut Fits) {
         match (*self.settings == OlsSettings::default(), detail) {
             (false, _) => self.windows.fit(self.settings, ends, detail, workspace, fits),

@@ -20,10 +20,10 @@ impl Backtest<'_> {
             outcomes.resize(start + length(steps), f64::NAN);
             results.extend(steps.iter().map(|step| {
                 let first_outcome = start + step.horizon.min(rows);
-                let origins = self.find_origins(&outcomes[first_outcome..][..rows], step.horizon);
+                let first = self.first_origin(&outcomes[first_outcome..][..rows], step.horizon);
                 StepResult {
                     horizon: step.horizon,
-                    slots: origins.slots(rows, self.extras.live),
+                    slots: self.origins_from(first).slots(rows, self.extras.live),
                     first_outcome,
                     benchmark: ByOrigin::new(),
                     scored: ByOrigin::new(),
@@ -33,22 +33,26 @@ impl Backtest<'_> {
         Steps { results, tracks: Vec::new(), outcomes, rows }
     }
 
-    fn find_origins(&self, actual: &[f64], horizon: usize) -> Origins {
+    fn first_origin(&self, actual: &[f64], horizon: usize) -> usize {
         let mut known = (0..actual.len()).rev().filter(|&row| !actual[row].is_nan());
         match self.sample {
-            Sample::All => Origins::From(0),
-            Sample::Test(Tail::Last(origins)) => Origins::From(known.nth(origins - 1).unwrap_or(0)),
-            Sample::Test(Tail::From(date)) => Origins::From(
-                self.frame.clock.rows_before(self.frame.place(date)).saturating_sub(horizon),
-            ),
-            Sample::Holdout(_) => Origins::Holdout(self.last_visible),
+            Sample::All => 0,
+            Sample::Test(Tail::Last(origins)) => known.nth(origins - 1).unwrap_or(0),
+            Sample::Test(Tail::From(date)) => {
+                self.frame.clock.rows_before(self.frame.place(date)).saturating_sub(horizon)
+            }
+            Sample::Holdout(_) => self.last_visible,
+        }
+    }
+
+    fn origins_from(&self, first: usize) -> Origins {
+        match self.sample {
+            Sample::Holdout(_) => Origins::Holdout(first),
+            Sample::All | Sample::Test(_) => Origins::From(first),
         }
     }
 
     pub(super) fn origins(&self, step: StepView<'_>) -> Origins {
-        match self.sample {
-            Sample::Holdout(_) => Origins::Holdout(self.last_visible),
-            Sample::All | Sample::Test(_) => Origins::From(step.slots().first()),
-        }
+        self.origins_from(step.slots().first())
     }
 }

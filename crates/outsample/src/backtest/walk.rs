@@ -32,9 +32,9 @@ impl Backtest<'_> {
             false => Ok(()),
         };
         if self.is_long() && models.len() > 1 {
-            let each = tracks.par_chunks_mut(steps.len()).enumerate().with_max_len(1);
+            let by_model = tracks.par_chunks_mut(steps.len()).enumerate().with_max_len(1);
             // Gathered first, so that the error is the first model's on any number of threads.
-            each.map(walk).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
+            by_model.map(walk).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
         } else {
             tracks.chunks_mut(steps.len()).enumerate().try_for_each(walk)?;
         }

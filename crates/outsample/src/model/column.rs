@@ -32,7 +32,10 @@ impl DatedBy {
     pub(crate) fn forecasts(self, column: &[f64], horizon: usize) -> Vec<f64> {
         match self {
             DatedBy::Origin => column.to_vec(),
-            DatedBy::Outcome => crate::schedule::ahead(column, horizon),
+            DatedBy::Outcome => {
+                let later = column.iter().copied().skip(horizon).chain(std::iter::repeat(f64::NAN));
+                later.take(column.len()).collect()
+            }
         }
     }
 }

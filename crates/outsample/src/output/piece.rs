@@ -143,7 +143,7 @@ impl<'a> Subject<'a> {
     }
 
     fn forecast(self, row: usize, step: StepView<'a>, write: &mut impl FnMut(&[Cell<'a>])) {
-        let track = &step.track(self.model);
+        let track = step.track(self.model);
         let forecast = track.forecast_at(row);
         if forecast.is_nan() {
             return;

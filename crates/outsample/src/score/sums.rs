@@ -71,7 +71,7 @@ pub(crate) struct Sums {
     error: f64,
     absolute_error: f64,
     pub(crate) squared_error: f64,
-    pub(crate) benchmark_squared_error: f64,
+    benchmark_squared_error: f64,
     relative_error: f64,
     /// The sum for MASE, over the forecasts that had a scale.
     scaled_error: f64,

@@ -11,7 +11,6 @@ mod sweep;
 mod tally;
 
 pub use audit::{Audit, Delay, LuckMethod, ModelAudit, Noise, Placebo, ToleranceP, Twin, Verdict};
-
 pub use panel::{Across, Contributor, Group, Panel, Skipped};
 pub use regression::{InSample, Term};
 use serde::Serialize;

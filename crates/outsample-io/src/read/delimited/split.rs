@@ -50,6 +50,7 @@ impl<'a> Rows<'a> {
     pub(super) fn next_plain<'s>(&mut self, starts: &'s mut Vec<u32>) -> Option<Plain<'s, 'a>> {
         let (text, separator) = (self.text.get(self.position..)?, self.separator);
         let bytes = text.as_bytes();
+        let ends_line = |start: &u32| bytes[*start as usize - 1] == b'\n';
         let (mut from, mut cells, mut line_ends, mut width) = (0, 0, 0, 0);
         while (cells < SLAB_CELLS || width == 0) && cells < MAX_COLUMNS && separator != b' ' {
             // The last few rows of a piece are left to `next`.
@@ -75,14 +76,14 @@ impl<'a> Rows<'a> {
             }
             cells += marks.cell_ends.count_ones() as usize;
             line_ends += marks.line_ends.count_ones() as usize;
-            let is_ragged =
-                width > 0 && !(line_ends * width..(line_ends + 1) * width).contains(&cells);
+            let whole = line_ends * width;
+            let is_ragged = width > 0
+                && !((whole..whole + width).contains(&cells) && ends_line(&starts[whole]));
             if marks.is_cut_short || is_ragged {
                 break;
             }
             from += CHUNK;
         }
-        let ends_line = |start: &u32| bytes[*start as usize - 1] == b'\n';
         let all = starts.get(1..=cells)?.chunks_exact(width.max(1)).take(line_ends);
         let mut rows = all.clone().take_while(|row| ends_line(&row[row.len() - 1])).count();
         if rows < line_ends {

@@ -32,16 +32,16 @@ impl Reader<'_> {
         let (mut shown, start) = (part.shown[slot], part.values.numbers.len());
         part.values.numbers.resize(start + slab.rows(), 0.0);
         for row in 0..slab.rows() {
-            part.values.numbers[start + row] =
-                match raw(row).and_then(|it| self.usual_value(shown, it)) {
-                    Some(value) => value,
-                    None => {
-                        let value =
-                            self.unusual_value(part, slot, first_line + row as u32, &cell(row))?;
-                        shown = part.shown[slot];
-                        value
-                    }
-                };
+            part.values.numbers[start + row] = match raw(row)
+                .and_then(|it| self.usual_value(shown, it))
+            {
+                Some(value) => value,
+                None => {
+                    let value = self.cell_value(part, slot, first_line + row as u32, &cell(row))?;
+                    shown = part.shown[slot];
+                    value
+                }
+            };
         }
         Some(())
     }
@@ -56,12 +56,12 @@ impl Reader<'_> {
         cell: &Cell,
     ) -> Option<f64> {
         match cell {
-            Cell::Text(text)
-                if let Some(value) = self.usual_value(part.shown[slot], text.as_bytes()) =>
-            {
-                Some(value)
-            }
-            _ => self.unusual_value(part, slot, line, cell),
+            Cell::Empty => Some(f64::NAN),
+            Cell::Text(text) => self
+                .usual_value(part.shown[slot], text.as_bytes())
+                .or_else(|| self.telling_value(part, slot, line, text)),
+            Cell::Number(number) => Some(self.typed_value(part, slot, line, *number)),
+            Cell::Date(_) => None,
         }
     }
 
@@ -76,16 +76,6 @@ impl Reader<'_> {
             _ => number::whole(text),
         };
         value.filter(|&value| value > self.highest_code)
-    }
-
-    #[inline(always)]
-    fn unusual_value(&self, part: &mut Part, slot: usize, line: u32, cell: &Cell) -> Option<f64> {
-        match cell {
-            Cell::Empty => Some(f64::NAN),
-            Cell::Text(text) => self.telling_value(part, slot, line, text),
-            Cell::Number(number) => Some(self.typed_value(part, slot, line, *number)),
-            Cell::Date(_) => None,
-        }
     }
 
     #[inline(never)]
