@@ -41,10 +41,10 @@ impl<'a> SlidingOls<'a> {
     }
 
     /// Replaces `fits` with a fit on the pairs `span.start(end)..end` for each of `ends`, which
-    /// must not decrease.
+    /// should not decrease.
     ///
     /// # Panics
-    /// If the last end is greater than the number of pairs.
+    /// If an end is greater than the number of pairs.
     pub fn fit(&self, ends: &[usize], detail: Detail, workspace: &mut Workspace, fits: &mut Fits) {
         match (*self.settings == OlsSettings::default(), detail) {
             (false, _) => self.windows.fit(self.settings, ends, detail, workspace, fits),
@@ -174,7 +174,10 @@ impl<'a> Sliding<'a> {
         workspace: &mut Workspace,
         fits: &mut Fits,
     ) {
-        assert!(ends.last() <= Some(&self.pairs.target.len()), "a window passes the pairs");
+        assert!(
+            ends.iter().all(|&end| end <= self.pairs.target.len()),
+            "a window passes the pairs"
+        );
         fits.reset(ends.len(), self.terms(), detail);
         workspace.hard.clear();
         if self.pairs.target.is_empty() {
