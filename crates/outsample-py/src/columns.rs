@@ -55,8 +55,10 @@ impl<'a> Columns<'a> {
                 parts.iter().for_each(|part| column.append(&part.0[at]));
                 if done == 1 {
                     // The other batches are likely to be as long, and growing would copy the column.
-                    column.numbers.reserve_exact(column.numbers.len() * (batches - 1) * 9 / 8);
-                    column.integers.reserve_exact(column.integers.len() * (batches - 1) * 9 / 8);
+                    // That is a guess, so it is no fault if memory does not reach so far.
+                    let rest = |rows: usize| rows * (batches - 1) * 9 / 8;
+                    drop(column.numbers.try_reserve_exact(rest(column.numbers.len())));
+                    drop(column.integers.try_reserve_exact(rest(column.integers.len())));
                 }
             });
         }
