@@ -70,8 +70,9 @@ pub(crate) fn count(values: &[f64], test: impl Fn(f64) -> bool) -> usize {
     passed
 }
 
+/// The value, or NaN in place of an infinity.
 #[inline(always)]
-pub(crate) fn finite_or_missing(value: f64) -> f64 {
+pub fn finite_or_missing(value: f64) -> f64 {
     if value.abs() < f64::INFINITY { value } else { f64::NAN }
 }
 

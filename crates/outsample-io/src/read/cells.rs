@@ -31,6 +31,11 @@ impl Cell<'_> {
         if text.is_empty() { Cell::Empty } else { Cell::Text(Cow::Borrowed(text)) }
     }
 
+    #[inline(always)]
+    pub(super) fn number(number: f64) -> Self {
+        if number.is_nan() { Cell::Empty } else { Cell::Number(number) }
+    }
+
     /// The cell as a text file would hold it.
     #[inline(always)]
     pub(super) fn text(&self) -> Cow<'_, str> {

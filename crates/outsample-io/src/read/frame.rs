@@ -112,8 +112,7 @@ impl Held for FrameColumn<'_> {
     fn cell(&self, row: usize) -> Cell<'_> {
         let date = |date: Option<Spelt>| date.map_or(Cell::trimmed(Spelt::TOO_FAR), Cell::Date);
         match &self.values {
-            FrameValues::Numbers(values) if values[row].is_nan() => Cell::Empty,
-            FrameValues::Numbers(values) => Cell::Number(values[row]),
+            FrameValues::Numbers(values) => Cell::number(values[row]),
             // A number that a float cannot hold may name an entity.
             FrameValues::Integers(values) if values[row].unsigned_abs() > 1 << 53 => {
                 Cell::Text(values[row].to_string().into())

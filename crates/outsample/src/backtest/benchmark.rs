@@ -2,6 +2,7 @@
 
 use super::Backtest;
 use super::results::Steps;
+use crate::Result;
 use crate::model::{Baseline, Forecaster};
 use crate::plan::Benchmark;
 use crate::schedule::{least, matured};
@@ -9,7 +10,7 @@ use crate::slots::ByOrigin;
 
 impl Backtest<'_> {
     /// Gives each step its benchmark, once the models have their tracks, and says which that is.
-    pub(super) fn add_benchmark(&self, steps: &mut Steps) -> Benchmark {
+    pub(super) fn add_benchmark(&self, steps: &mut Steps) -> Result<Benchmark> {
         let baseline = match self.plan.scoring.benchmark {
             Benchmark::Baseline(given) => given,
             Benchmark::BestBaseline => self.best_baseline(steps),
@@ -17,19 +18,15 @@ impl Backtest<'_> {
                 for at in 0..steps.len() {
                     steps.set_benchmark(at, steps.get(at).track(model).forecasts.clone());
                 }
-                return Benchmark::Model(model);
+                return Ok(Benchmark::Model(model));
             }
         };
-        let mut at = 0;
-        for sharing in self.plan.target.formulas() {
-            let forecaster =
-                baseline.on(&self.values[sharing[0].backward], self.frame.clock.frequency());
-            for step in sharing {
-                steps.set_benchmark(at, steps.get(at).slots().map(forecaster.ahead(step.horizon)));
-                at += 1;
-            }
-        }
-        Benchmark::Baseline(baseline)
+        self.each_step(baseline, |at, forecaster| {
+            let step = steps.get(at);
+            steps.set_benchmark(at, step.slots().map(forecaster.ahead(step.horizon())));
+            Ok(())
+        })?;
+        Ok(Benchmark::Baseline(baseline))
     }
 
     /// The baseline with the least squared error on the outcomes known at the first origin.

@@ -1,5 +1,7 @@
 //! One fit on all the pairs: hindsight, to set beside the walk-forward results.
 
+use outsample_kernels::elementwise::finite_or_missing;
+
 use super::driver::Driver;
 use super::results::InSample;
 use super::scratch::with_scratch;
@@ -29,7 +31,7 @@ impl Driver<'_> {
     fn in_sample(&self, at_pairs: Vec<f64>, backward: &[f64], fit: Option<Regression>) -> InSample {
         let mut fitted = vec![f64::NAN; backward.len()];
         let pairs = self.schedule.in_sample_rows().iter().zip(at_pairs);
-        pairs.filter(|(_, value)| value.is_finite()).for_each(|(&row, value)| fitted[row] = value);
+        pairs.for_each(|(&row, value)| fitted[row] = finite_or_missing(value));
         InSample::new(self.model, fitted, (backward, self.schedule.horizon()), fit)
     }
 }

@@ -146,7 +146,7 @@ impl Backtest<'_> {
             }
         }
         let mut steps = self.walk_all(|_| true, share)?;
-        let benchmark = self.add_benchmark(&mut steps);
+        let benchmark = self.add_benchmark(&mut steps)?;
         if steps.iter().all(|step| step.scored().is_empty()) {
             return Err(diagnose::nothing_to_score(plan, frame));
         }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use outsample_kernels::elementwise::finite_or_missing;
 use outsample_kernels::least_squares::Fits;
 use serde::{Deserialize, Serialize};
 
@@ -175,8 +176,7 @@ impl Track {
     pub(super) fn write(&mut self, origins: &[usize], value: impl Fn(usize) -> f64) {
         let (slots, forecasts) = (self.slots, &mut self.forecasts[..]);
         for (at, &origin) in origins.iter().enumerate().filter(|(_, it)| **it >= slots.first()) {
-            forecasts[slots.of(origin)] =
-                Some(value(at)).filter(|x| x.is_finite()).unwrap_or(f64::NAN);
+            forecasts[slots.of(origin)] = finite_or_missing(value(at));
         }
     }
 

@@ -65,16 +65,9 @@ impl Backtest<'_> {
         let model = &self.plan.models[at];
         match &model.method {
             Method::Average(_) => {}
-            Method::Baseline(baseline) => {
-                let (mut each, frequency) =
-                    (steps.iter().zip(tracks), self.frame.clock.frequency());
-                for sharing in self.plan.target.formulas() {
-                    let forecaster = baseline.on(&self.values[sharing[0].backward], frequency);
-                    for (step, track) in each.by_ref().take(sharing.len()) {
-                        self.baseline(at, (*baseline, &forecaster), step, track)?;
-                    }
-                }
-            }
+            Method::Baseline(baseline) => self.each_step(*baseline, |step, forecaster| {
+                self.baseline(at, forecaster, steps.get(step), &mut tracks[step])
+            })?,
             Method::Column(dated_by) => {
                 let (step, track) = (steps.get(0), &mut tracks[0]);
                 let forecasts = dated_by.forecasts(self.features[at][0], step.horizon());
@@ -90,6 +83,21 @@ impl Backtest<'_> {
             }
         }
         share.done()
+    }
+
+    /// Visits each step's place, with `baseline` ready for it. Steps of one formula share the work.
+    pub(super) fn each_step(
+        &self,
+        baseline: Baseline,
+        mut visit: impl FnMut(usize, &Forecaster<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut places = 0..self.plan.target.steps.len();
+        for sharing in self.plan.target.formulas() {
+            let forecaster =
+                baseline.on(&self.values[sharing[0].backward], self.frame.clock.frequency());
+            places.by_ref().take(sharing.len()).try_for_each(|at| visit(at, &forecaster))?;
+        }
+        Ok(())
     }
 
     fn backward(&self, step: StepView<'_>) -> &[f64] {
@@ -117,7 +125,7 @@ impl Backtest<'_> {
     fn baseline(
         &self,
         at: usize,
-        (baseline, forecaster): (Baseline, &Forecaster<'_>),
+        forecaster: &Forecaster<'_>,
         step: StepView<'_>,
         track: &mut Track,
     ) -> Result<()> {
@@ -137,8 +145,11 @@ impl Backtest<'_> {
         self.finish(at, track, step);
         for origin in slots.rows().take(track.bounds.len()) {
             track.bound(origin, || {
-                let spread =
-                    baseline.spread(&backward[..=origin], (horizon, plan.target.kind), frequency);
+                let spread = forecaster.baseline.spread(
+                    &backward[..=origin],
+                    (horizon, plan.target.kind),
+                    frequency,
+                );
                 plan.scoring.coverage.half_width(spread)
             });
         }
@@ -284,8 +295,7 @@ impl Backtest<'_> {
         let forecasts = average.members.iter().map(|&it| &source.track(it).forecasts[..]);
         let (combined, mut track) = (combine(forecasts.collect()), Track::new(step.slots()));
         track.forecasts = step.slots().map(|row| combined[source.slots().of(row)]);
-        let fits = members().map(|it| it.in_sample.as_ref().filter(|fit| fit.horizon == horizon));
-        let fitted: Option<_> = fits.map(|fit| Some(&fit?.fitted[..])).collect();
+        let fitted: Option<_> = average.members.iter().map(|&it| step.fitted(it)).collect();
         track.in_sample = fitted.map(|fitted| self.unfitted(at, combine(fitted), step));
         self.finish(at, &mut track, step);
         for origin in step.slots().rows().take(track.bounds.len()) {

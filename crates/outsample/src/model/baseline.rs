@@ -112,7 +112,7 @@ impl Baseline {
 
 /// A baseline on one series.
 pub(crate) struct Forecaster<'a> {
-    baseline: Baseline,
+    pub(crate) baseline: Baseline,
     /// The series, or its mean up to each row.
     values: Cow<'a, [f64]>,
     period: usize,

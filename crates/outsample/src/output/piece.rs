@@ -160,9 +160,8 @@ impl<'a> Subject<'a> {
     }
 
     fn fitted(self, row: usize, step: StepView<'a>, write: &mut impl FnMut(&[Cell<'a>])) {
-        let fit =
-            step.track(self.model).in_sample.as_ref().filter(|fit| fit.horizon == step.horizon());
-        let Some(fitted) = fit.map(|fit| fit.fitted[row]).filter(|fitted| !fitted.is_nan()) else {
+        let Some(fitted) = step.fitted(self.model).map(|all| all[row]).filter(|it| !it.is_nan())
+        else {
             return;
         };
         let ([entity, group, model], actual) = (self.names(), Number(step.actual()[row]));

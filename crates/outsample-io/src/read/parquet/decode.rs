@@ -25,8 +25,7 @@ impl Held for Decoded {
     #[inline(always)]
     fn cell(&self, row: usize) -> Cell<'_> {
         match self {
-            Decoded::Numbers(numbers) if numbers[row].is_nan() => Cell::Empty,
-            Decoded::Numbers(numbers) => Cell::Number(numbers[row]),
+            Decoded::Numbers(numbers) => Cell::number(numbers[row]),
             Decoded::Cells(cells, texts) => texts.cell(cells[row]),
         }
     }
